@@ -1,0 +1,3 @@
+"""Stored results as tables."""
+
+__all__: list[str] = []
