@@ -1,0 +1,115 @@
+"""Find the delimiter and the header of a table from its first rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+
+from samplesift._errors import SiftError, counted
+from samplesift.io._files import Record, Text
+from samplesift.io._numbers import is_number
+from samplesift.io._request import Request, option
+
+_HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 60, 8, 20_000
+
+
+def first_rows(records: Iterable[Record]) -> list[Record]:
+    """Take enough rows to judge a table by, and fewer of a wide one."""
+    rows, cells = [], 0
+    for record in islice(records, _HEAD_ROWS):
+        rows.append(record)
+        cells += len(record.cells)
+        if cells > _HEAD_CELLS and len(rows) >= _FEWEST_HEAD_ROWS:
+            break
+    return rows
+
+
+def usual_width(rows: list[Record]) -> int:
+    """Give the commonest number of cells, leaning on the later rows since titles come first."""
+    widths = Counter(len(row.cells) for row in rows)
+    later = {len(row.cells) for row in rows[len(rows) // 2 :]}
+    return max(later, key=lambda width: (width > 1, widths[width], width))
+
+
+def past_comments(text: Text) -> tuple[int, int]:
+    """Give the offset and line number of the last opening comment, which may be the header, or else of the top."""
+    found = (0, 1)
+    for number, match in enumerate(text.lines(), 1):
+        if not text.data.startswith(b"#", match.start()):
+            break
+        found = (match.start(), number)
+    return found
+
+
+def find_delimiter(text: Text, start: int = 0, line: int = 1) -> tuple[str, list[Record]]:
+    """Give the delimiter and the first rows as it splits them."""
+    # Commas and semicolons compete, as each turns up inside the other's cells. The rest go by precedence.
+    for rivals in ("\t",) if text.unit == "row" else ("\t", ";,", "|", " "):
+        splits = []
+        for delimiter in rivals:
+            rows = first_rows(text.records(delimiter, start, line))
+            if not rows:
+                raise SiftError(f"{text.name} is empty. Export or copy it again.")
+            width = usual_width(rows)
+            agreeing = sum(len(row.cells) == width for row in rows)
+            if width > 1 and (agreeing > 1 or len(rows) <= 2 or len(rows[0].cells) > 1):
+                splits.append((agreeing, delimiter, rows))
+        if splits:
+            return max(splits, key=lambda split: split[0])[1:]
+    raise SiftError(f"{text.name} has a single column or is no table. Its cells must be parted by tabs, ',' or ';'.")
+
+
+def find_header(text: Text, request: Request, header_line: int | None = None) -> tuple[Text, str, Record]:
+    """Give the text as it is to be parsed, its delimiter, and its first row that is not a title or comment."""
+    start, line = past_comments(text)
+    if header_line is not None:
+        match = next(islice(text.lines(), header_line - 1, None), None)
+        if match is None:
+            raise SiftError(f"{text.name} has no {text.unit} {header_line}. Check {option('header_line')}.")
+        start, line = match.start(), header_line
+    delimiter, rows = find_delimiter(text, start, line)
+    if delimiter == " " and (squeezed := _squeeze_spaces(text.data)) != text.data:
+        return find_header(replace(text, data=squeezed), request, header_line)
+    if header_line is not None:
+        return text, delimiter, rows[0]
+
+    at = _header_position(rows)
+    titles = [row for row in rows[:at] if not row.cells[0].startswith("#")]
+    if titles:
+        request.note(f"Skipped {counted(len(titles), text.unit)} above the header of {text.name}.")
+    return text, delimiter, rows[at]
+
+
+def _squeeze_spaces(data: bytes) -> bytes:
+    return re.sub(rb"(?m)^ +| +(?=[ \r\n]|\Z)", b"", data)
+
+
+def _header_position(rows: list[Record]) -> int:
+    width = usual_width(rows)
+    body = [row.cells for row in rows[len(rows) // 2 :] if len(row.cells) == width]
+    used = [column for column in range(width) if any(cells[column] for cells in body)]
+
+    def holds_data(at: int) -> bool:
+        """Data has numbers, or labels that recur below; a header has neither."""
+        cells = rows[at].cells
+        if len(cells) != width or 2 * sum(bool(cells[column]) for column in used) <= len(used):
+            return False
+        below = [row.cells for row in rows[at + 1 :] if len(row.cells) == width]
+        return any(
+            is_number(cells[column]) or any(cells[column] == other[column] != "" for other in below) for column in used
+        )
+
+    for at, row in enumerate(rows[:-1]):
+        cells = row.cells
+        if len(cells) >= width and all(cells[column] for column in used[1:]) and not any(cells[width:]):
+            if not cells[0].startswith("#") or holds_data(at + 1):
+                return at
+        elif holds_data(at + 1) and not cells[0].startswith("#"):
+            # R's header is one cell short and others lack a name or two, but a title fills few cells.
+            filled = sum(map(bool, cells))
+            if 2 * filled > len(used) or (len(cells) == width - 1 == filled and not is_number(rows[at + 1].cells[-1])):
+                return at
+            if len(cells) == width - 1 == filled == 1 and " " not in cells[0]:
+                return at
+    return 0
