@@ -1,3 +1,12 @@
 """Stored results as tables."""
 
-__all__: list[str] = []
+from samplesift.get._papers import aicous_search, mfmw_check, mfmw_genes, mfmw_rounds, mfmw_votes, removal_curves
+
+__all__ = [
+    "aicous_search",
+    "mfmw_check",
+    "mfmw_genes",
+    "mfmw_rounds",
+    "mfmw_votes",
+    "removal_curves",
+]

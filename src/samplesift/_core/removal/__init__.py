@@ -1,0 +1,1 @@
+"""The effect of leaving samples out, set against random subsets (Kadota and others, 2003)."""
