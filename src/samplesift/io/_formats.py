@@ -58,7 +58,7 @@ def read_matrix(path: Path, sample: str, sheet: Sheet | None, request: Request) 
 
 def read_sheet(path: Path, request: Request) -> Sheet | Classes:
     text = _as_text(path.name, read_bytes(path), request, "samples_worksheet")
-    return read_cls(text) if is_cls(text) else Sheet.from_text(text, request)
+    return read_cls(text, request) if is_cls(text) else Sheet.from_text(text, request)
 
 
 def _as_text(name: str, data: bytes, request: Request, worksheet_option: str) -> Text:

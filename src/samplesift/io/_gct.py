@@ -83,7 +83,7 @@ def is_cls(text: Text) -> bool:
     return re.match(rb"\s*(#numeric|\d+[ \t]+\d+[ \t]+1\s+#)", text.data) is not None
 
 
-def read_cls(text: Text) -> Classes:
+def read_cls(text: Text, request: Request) -> Classes:
     first, *lines = (line.strip() for line in text.data.decode().splitlines() if line.strip())
     if first.startswith("#numeric"):
         profiles = (block.partition("\n") for block in ("\n" + "\n".join(lines)).split("\n#")[1:])
@@ -101,6 +101,11 @@ def read_cls(text: Text) -> Classes:
         meaning |= {label: label for label in used if label in classes}
     elif set(used) <= {str(number) for number in range(n_classes)}:
         meaning = {label: classes[int(label)] for label in used}
+        if used != sorted(used, key=int):
+            request.warn(
+                f"In {text.name}, 0 was taken to be {classes[0]}, as GenePattern does. GSEA gives that name to the "
+                f"first label, {used[0]}; write the names in place of the numbers to settle it."
+            )
     elif len(used) == n_classes:
         meaning = dict(zip(used, classes, strict=True))
     else:

@@ -100,16 +100,23 @@ def _header_position(rows: list[Record]) -> int:
             is_number(cells[column]) or any(cells[column] == other[column] != "" for other in below) for column in used
         )
 
+    def is_r_header(at: int) -> bool:
+        """R leaves out the heading of its row names. A title can be as wide, but reads as words above a header."""
+        cells, below = rows[at].cells, rows[at + 1]
+        if len(cells) != width - 1 or len(below.cells) < width or not all(cells):
+            return False
+        words = any(" " in cell or ":" in cell for cell in cells)
+        if any(is_number(cell) for other in body for cell in other[1:]):
+            return holds_data(at + 1) and not (width == 2 and words)
+        return below.line == rows[at].line + 1 and (holds_data(at + 1) or not words)
+
     for at, row in enumerate(rows[:-1]):
         cells = row.cells
+        is_comment = cells[0].startswith("#")
         if len(cells) >= width and all(cells[column] for column in used[1:]) and not any(cells[width:]):
-            if not cells[0].startswith("#") or holds_data(at + 1):
+            if not is_comment or holds_data(at + 1):
                 return at
-        elif holds_data(at + 1) and not cells[0].startswith("#"):
-            # R's header is one cell short and others lack a name or two, but a title fills few cells.
-            filled = sum(map(bool, cells))
-            if 2 * filled > len(used) or (len(cells) == width - 1 == filled and not is_number(rows[at + 1].cells[-1])):
-                return at
-            if len(cells) == width - 1 == filled == 1 and " " not in cells[0]:
-                return at
+        # A faulty header, which lacks a name or has one too many, still fills more cells than a title does.
+        elif not is_comment and (is_r_header(at) or (2 * sum(map(bool, cells)) > len(used) and holds_data(at + 1))):
+            return at
     return 0
