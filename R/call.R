@@ -1,0 +1,101 @@
+# One request to Python: R's arguments go out, and R's conditions come back.
+
+# The Python function behind each of ours that does not follow the rule:
+# get.some_name is siftSomeName, and pl.some_name is siftPlotSomeName.
+.rNames <- c(
+    tl.audit = "auditSamples", tl.evaluate_audit = "evaluateAudit",
+    tl.aicous = "aicous", tl.mfmw = "mfmw",
+    tl.evaluate_removal = "evaluateRemoval",
+    tl.specific_genes = "specificGenes"
+)
+
+.rName <- function(name) {
+    if (name %in% names(.rNames)) {
+        return(.rNames[[name]])
+    }
+    words <- sub("^(tl|get|datasets)[.]", "", sub("^pl[.]", "plot_", name))
+    gsub("_(.)", "\\U\\1", paste0("sift_", words), perl = TRUE)
+}
+
+# Python's advice names its own functions, arguments and slots.
+.inRWords <- function(text) {
+    calls <- gregexpr("\\b(ss[.])?(tl|get|pl)[.][a-z_]+|ss[.](read|report)", text)
+    regmatches(text, calls) <- lapply(regmatches(text, calls), function(found) {
+        vapply(sub("^ss[.]", "", found), .rName, character(1L))
+    })
+    words <- c(
+        "key_added" = "key.added", "n_jobs" = "n.jobs", "n_genes" = "n.genes",
+        "n_subsets" = "n.subsets", "n_filtered" = "n.filtered",
+        "n_samples" = "n.samples", "n_folds" = "n.folds",
+        "max_genes" = "max.genes", "max_share" = "max.share",
+        "in obs" = "in the sample table", "obs column" = "sample column"
+    )
+    for (word in names(words)) {
+        unquoted <- paste0("(?<![\\w'])", word, "(?![\\w'])")
+        text <- gsub(unquoted, words[[word]], text, perl = TRUE)
+    }
+    text
+}
+
+# The arguments that the calling function was given. Python's defaults stand
+# for the rest, and a test holds those in the R signatures equal to them.
+.given <- function(frame = parent.frame(), caller = sys.function(sys.parent())) {
+    names <- setdiff(names(formals(caller)), c("x", "samples", "..."))
+    absent <- vapply(names, function(name) {
+        eval(call("missing", as.name(name)), frame)
+    }, logical(1L))
+    required <- vapply(formals(caller)[names], identical, NA, quote(expr = ))
+    for (name in names[absent & required]) {
+        .fail("The argument `", name, "` is missing, and has no default.")
+    }
+    lapply(stats::setNames(nm = names[!absent]), get, envir = frame)
+}
+
+.holdsPython <- function(value) {
+    inherits(value, "python.builtin.object") ||
+        (is.list(value) && any(vapply(value, .holdsPython, logical(1L))))
+}
+
+.callPython <- function(name, arguments, x = NULL, canvas = NULL) {
+    names(arguments) <- chartr(
+        ".", "_", sub("^assay.type$", "layer", as.character(names(arguments)))
+    )
+    native <- vapply(arguments, .holdsPython, logical(1L))
+    request <- list(
+        name = name, arguments = .plain(arguments[!native]),
+        study = if (!is.null(x)) .describe(x), canvas = canvas
+    )
+    fetch <- if (!is.null(x)) reticulate::r_to_py(.fetcher(x), convert = TRUE)
+    objects <- arguments[native]
+    bridge <- .bridge()
+    withr::local_envvar(c(character(), .childLibraryPath()))
+    reply <- bridge$serve(.serialize(request), fetch, objects)
+    reply <- unserialize(reticulate::py_to_r(reply))
+    for (text in unlist(reply$notes)) .note(.inRWords(text))
+    for (text in unlist(reply$warnings)) .warn(.inRWords(text))
+    if (!is.null(reply$missing)) .failForPython(reply$missing)
+    if (!is.null(reply$error)) {
+        .fail(.inRWords(reply$error), traceback = reply$traceback)
+    }
+    reply$value
+}
+
+.runTool <- function(name, x, samples, arguments) {
+    if (.isBareMatrix(x)) {
+        if (is.null(samples) && .areLabels(arguments$groupby, x)) {
+            samples <- .labelSheet(arguments$groupby, x)
+            arguments$groupby <- "group"
+        }
+        x <- .experimentFromMatrix(x, samples)
+    } else if (!is.null(samples)) {
+        .fail(
+            "`samples` goes with a matrix. Add the columns to the sample ",
+            "table of this ", class(x)[1L], " instead."
+        )
+    }
+    if (is.null(x)) .adapter(x)
+    if (!is.null(arguments$exclude)) {
+        arguments$exclude <- .excludedNames(arguments$exclude, x)
+    }
+    .attachResults(x, .callPython(paste0("tl.", name), arguments, x))
+}

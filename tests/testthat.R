@@ -1,0 +1,4 @@
+library(testthat)
+library(samplesift)
+
+test_check("samplesift")
