@@ -90,7 +90,8 @@ def screen(values: Floats, codes: Ints, settings: Settings, run: Runner = in_tur
             break
     counts, ranked = rank_by_frequency(rounds[-1 if stop == "converged" else 0].genes, values.shape[1])
     confused = [(a, b) for a in range(n_groups) for b in range(a + 1, n_groups) if not apart[a, b]]
-    return Screening(rounds, removed_in, stop, confused, counts, ranked, before_largest_drop(counts[ranked]))
+    n_final = before_largest_drop(counts[ranked], settings.max_genes)
+    return Screening(rounds, removed_in, stop, confused, counts, ranked, n_final)
 
 
 def classify_left_out(values: Floats, codes: Ints, kept: Ints, settings: Settings, held: int) -> tuple[Ints, Ints]:
@@ -135,9 +136,12 @@ def rank_by_frequency(folds: list[Ints], n_genes: int) -> tuple[Ints, Ints]:
     return counts, np.lexsort((places, -counts))[: np.count_nonzero(counts)]
 
 
-def before_largest_drop(falling: Ints) -> int:
-    """How many counts stand before the largest ratio of neighbours. After the last comes a count of one."""
-    return int((falling / np.append(falling[1:], 1)).argmax()) + 1
+def before_largest_drop(falling: Ints, most: int) -> int:
+    """How many counts stand before the largest ratio of neighbours. After the last comes a count of one.
+
+    Only the first `most` are looked at: far down the list, the step from two folds to one would win and mean nothing.
+    """
+    return int((falling / np.append(falling[1:], 1))[:most].argmax()) + 1
 
 
 def leave_one_out(values: Floats, codes: Ints, n_groups: int, settings: Settings) -> Ints:

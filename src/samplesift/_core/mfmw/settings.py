@@ -10,8 +10,8 @@ from samplesift._errors import SiftError, listing
 
 FILTERS = ("snr", "t", "auc")
 WRAPPERS = ("wv", "knn", "svm")
-N_FILTERED = 200
-MAX_GENES = 30
+N_FILTERED = 100
+MAX_GENES = 20
 # A group must be able to lose an outlier and the samples of two nested folds, and still have a variance.
 SMALLEST_GROUP = 5
 
@@ -27,7 +27,7 @@ class Settings:
     """Names from WRAPPERS, or scikit-learn classifiers."""
     n_filtered: int = N_FILTERED
     max_genes: int = MAX_GENES
-    min_genes: int = 20
+    min_genes: int = 15
     svm_cost: float = 0.1
     l1_cost: float = 1.0
 
