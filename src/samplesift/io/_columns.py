@@ -1,6 +1,7 @@
 """Give annotation columns a type and a name that lose nothing and that AnnData can write."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -15,6 +16,7 @@ from samplesift.io._request import Request
 # No leading zero or plus sign, no more digits than a float holds, and no bare exponent, as in the well 2E3.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _REAL = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+][0-9]{1,2})?")
+_SWAP_MARKS = str.maketrans(".,", ",.")
 _TRUTH = {"TRUE": True, "True": True, "true": True, "FALSE": False, "False": False, "false": False}
 
 
@@ -33,8 +35,12 @@ def typed(cells: Sequence[str] | np.ndarray, missing: Iterable[str] = ("",)) -> 
         return spread(map(int, filled), "int64", "Int64")
     if filled and all(cell in _TRUTH for cell in filled):
         return spread(map(_TRUTH.get, filled), "bool", "boolean")
-    pointed = [cell.replace(",", ".") for cell in filled] if evident_mark(filled[:100]) == "," else filled
-    if filled and all(map(_REAL.fullmatch, pointed)) and len(set(map(float, pointed))) == len(filled):
+    mark = evident_mark(filled[:100])
+    pointed = [cell.translate(_SWAP_MARKS) for cell in filled] if mark == "," else filled
+    # Among whole numbers, 1.200 may be a thousand and two hundred.
+    if mark is None and any(map(str.isdecimal, filled)) and evident_mark(filled) is None:
+        pointed = []
+    if pointed and all(map(_REAL.fullmatch, pointed)) and len(set(map(float, pointed))) == len(filled):
         return np.asarray(spread(map(float, pointed), "float64", "float64"))
     return pd.Categorical(cells, categories=pd.Index(sorted(set(distinct) - set(missing)), dtype=object))
 
@@ -75,17 +81,17 @@ def frame(columns: Iterable[tuple[str, Any]], index: Sequence[str] | np.ndarray,
 
 
 def merge_spellings(name: str, labels: Any, request: Request) -> Any:
-    """Make one group of labels that differ only by case or spaces, under their commonest spelling."""
+    """Make one group of labels that differ only by case, spaces or a final stop, under their commonest spelling."""
     if not isinstance(labels, pd.Categorical) or labels.categories.inferred_type != "string":
         return labels
     spellings = defaultdict(list)
     for label in labels.categories:
-        tidy = " ".join(label.split())
+        tidy = " ".join(unicodedata.normalize("NFKC", label).split()).removesuffix(".")
         spellings[tidy.casefold() if request.merge_labels else label].append(label)
     uses = Counter(labels)
     renamed = {}
     for group in spellings.values():
-        chosen = max(sorted(group), key=lambda label: (label == label.strip(), uses[label])).strip()
+        chosen = max(group, key=lambda label: (label == label.strip(), uses[label], -len(label), label)).strip()
         renamed |= dict.fromkeys(group, chosen)
         if len(group) > 1:
             request.warn(f"In the column {name!r}, {listing(map(repr, group))} were taken as one label, {chosen!r}.")

@@ -22,7 +22,7 @@ def worksheet_text(name: str, data: bytes, request: Request, option_name: str) -
     try:
         if data.startswith(b"PK"):
             check_size(name, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), len(data))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=True)
         if wanted is not None and wanted not in book.sheet_names:
             raise SiftError(f"{name} has no worksheet {wanted!r}. It has {listing(book.sheet_names, 20)}.")
         visible = [
@@ -32,6 +32,7 @@ def worksheet_text(name: str, data: bytes, request: Request, option_name: str) -
         ]
         sheets = [book.get_sheet_by_name(title) for title in (visible if wanted is None else [wanted])]
         filled = [sheet for sheet in sheets if sheet.height]
+        filled = [sheet for sheet in filled if min(sheet.height, sheet.width) > 1] or filled  # a table, not remarks
         if len(filled) > 1:
             raise SiftError(
                 f"{name} has several worksheets ({listing((sheet.name for sheet in filled), 20)}). "
@@ -41,6 +42,10 @@ def worksheet_text(name: str, data: bytes, request: Request, option_name: str) -
     except (CalamineError, zipfile.BadZipFile) as error:
         raise SiftError(f"{name} cannot be read as a workbook ({error}). Save it again, with no password.") from error
 
+    # A label in a cell merged down several rows holds for each of them.
+    for (top, column), (bottom, _) in (filled[0].merged_cell_ranges or []) if filled else []:
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
     dates = [row[0] for row in rows if row and isinstance(row[0], datetime.date)]
     if dates:
         request.warn(

@@ -24,8 +24,8 @@ MAX_SWELLING = 500
 ALWAYS_ALLOWED_BYTES = 256 << 20
 COMPRESSIONS = (".gz", ".bgz", ".bz2", ".xz", ".zst", ".zip")
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251"]
-_ENCODINGS += ["cp932", "gb18030", "cp949"]
+# A table has too few letters to tell code pages apart: with more on offer, Western text and even UTF-8 are misread.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -141,7 +141,7 @@ def decode(name: str, data: bytes, request: Request) -> Text:
             f"reads. If it is text, name its encoding with {option('encoding')} or save it as UTF-8."
         )
     if not request.encoding and not match.encoding.startswith(("ascii", "utf")):
-        request.note(
-            f"{name} is not UTF-8 and was read as {match.encoding}; if letters look wrong, set {option('encoding')}."
+        request.warn(
+            f"{name} was read as Western text ({match.encoding}); if letters look wrong, set {option('encoding')}."
         )
     return Text(name, str(match).encode())

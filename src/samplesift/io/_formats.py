@@ -9,7 +9,7 @@ from samplesift.io._files import Text, decode, read_bytes
 from samplesift.io._gct import Classes, is_cls, is_gct, read_cls, read_gct
 from samplesift.io._geo import is_geo, read_geo
 from samplesift.io._layout import find_header
-from samplesift.io._matrix import Matrix
+from samplesift.io._matrix import Matrix, without_summary_rows
 from samplesift.io._plain import lacks_header, read_plain
 from samplesift.io._proteomics import read_proteins
 from samplesift.io._quantifiers import is_featurecounts, read_headerless, read_quantifier
@@ -38,6 +38,10 @@ def read_matrix(path: Path, sample: str, sheet: Sheet | None, request: Request) 
         return read_r(path.name, data, request)
     text = _as_text(path.name, data, request, "worksheet")
     del data
+    return without_summary_rows(_read_text(text, sample, sheet, request), request)
+
+
+def _read_text(text: Text, sample: str, sheet: Sheet | None, request: Request) -> Matrix:
     if is_geo(text):
         return read_geo(text, request)
     if is_gct(text):
@@ -47,6 +51,7 @@ def read_matrix(path: Path, sample: str, sheet: Sheet | None, request: Request) 
     if text.unit == "line" and not text.data.endswith((b"\n", b"\r")):
         request.note(f"{text.name} has no line end after its last value; check that it was not cut short there.")
     table = Table.under(text, delimiter, top)
+    table.require_rows()
     if matrix := read_quantifier(table, sample, request) or read_proteins(table, request):
         return matrix
     if lacks_header(table, sheet, request):

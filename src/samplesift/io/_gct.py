@@ -24,7 +24,7 @@ def is_gct(text: Text) -> bool:
 
 
 def read_gct(text: Text, request: Request) -> Matrix:
-    delimiter, _ = find_delimiter(text)
+    delimiter = find_delimiter(text)[0] if next(islice(text.lines(), 3, None), None) else "\t"
     records = text.records(delimiter)
     opening = list(islice(records, 3))
     sizes = " ".join(opening[1].cells).split() if len(opening) == 3 else []

@@ -12,6 +12,7 @@ from samplesift.io._numbers import is_number
 from samplesift.io._request import Request, option
 
 _HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CELLS = 60, 8, 20_000
+_FAMILIAR = re.compile(r"(gene|sample)[ _.]?(id|name)?|id|name", re.IGNORECASE)
 
 
 def first_rows(records: Iterable[Record]) -> list[Record]:
@@ -44,8 +45,8 @@ def past_comments(text: Text) -> tuple[int, int]:
 
 def find_delimiter(text: Text, start: int = 0, line: int = 1) -> tuple[str, list[Record]]:
     """Give the delimiter and the first rows as it splits them."""
-    # Commas and semicolons compete, as each turns up inside the other's cells. The rest go by precedence.
-    for rivals in ("\t",) if text.unit == "row" else ("\t", ";,", "|", " "):
+    # Tabs, semicolons and commas compete, as each turns up inside the others' cells. The rest are last resorts.
+    for rivals in ("\t",) if text.unit == "row" else ("\t;,", "|", " "):
         splits = []
         for delimiter in rivals:
             rows = first_rows(text.records(delimiter, start, line))
@@ -110,6 +111,11 @@ def _header_position(rows: list[Record]) -> int:
             return holds_data(at + 1) and not (width == 2 and words)
         return below.line == rows[at].line + 1 and (holds_data(at + 1) or not words)
 
+    # Details of the export can be as wide as a narrow table. A gap and a familiar heading show where they end.
+    for at in range(1, len(rows) - 1):
+        after_gap = rows[at].line > rows[at - 1].line + 1
+        if after_gap and _FAMILIAR.fullmatch(rows[at].cells[0]) and holds_data(at + 1) and not holds_data(at):
+            return at
     for at, row in enumerate(rows[:-1]):
         cells = row.cells
         is_comment = cells[0].startswith("#")

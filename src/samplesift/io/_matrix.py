@@ -58,11 +58,6 @@ def combine(parts: list[Matrix], files: list[str], request: Request) -> Matrix:
     genes = first.var.index
     blocks = []
     for part, file in zip(parts, files, strict=True):
-        if part.format != first.format:
-            raise SiftError(
-                f"{files[0]} ({first.format}) and {file} ({part.format}) are different kinds of file. Give files of "
-                "one kind, and the sample sheet as samples= (--samples)."
-            )
         theirs = part.var.index
         if theirs.equals(genes):
             blocks.append(part.values)
@@ -75,6 +70,11 @@ def combine(parts: list[Matrix], files: list[str], request: Request) -> Matrix:
             blocks.append(part.values[:, theirs.get_indexer(genes)])
         else:
             raise SiftError(f"{files[0]} and {file} repeat gene names and differ in order. Make the names unique.")
+        if part.format != first.format:
+            raise SiftError(
+                f"{files[0]} ({first.format}) and {file} ({part.format}) are different kinds of file. Give files of "
+                "one kind, and the sample sheet as samples= (--samples)."
+            )
     if all(isinstance(block, np.ndarray) for block in blocks):
         values = np.concatenate(blocks)
     else:

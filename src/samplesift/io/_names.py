@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 # What sequencers, aligners, counters and mass spectrometers put at the end of a sample's name.
 _FILE_ENDING = re.compile(
     r"([._]?(Aligned(\.sortedByCoord|\.toTranscriptome)?\.out(?=\.)|ReadsPerGene\.out(?=\.))|[._](sorted|counts?)(?=\.))*"
-    r"(\.(bam|sam|cram)(\.\w+)*|(\.(fastq|fq|cel|raw|mzml|wiff|dia|d|sf|txt|tsv|csv|tab|out|counts?|htseq|xlsx?))+)"
+    r"(\.(bam|sam|cram)(\.\w+)*|(\.(fastq|fq|cel|raw|mzml|wiff|dia|(?-i:d)|sf|txt|tsv|csv|tab|out|counts?|htseq|xlsx?))+)"
     r"(\.(gz|bz2|xz|zst|zip))?$",
     re.IGNORECASE,
 )

@@ -7,7 +7,7 @@ import numpy as np
 
 from samplesift._errors import SiftError, counted, listing
 from samplesift.io._columns import frame, typed
-from samplesift.io._matrix import Matrix, without_summary_rows
+from samplesift.io._matrix import Matrix
 from samplesift.io._names import sample_names
 from samplesift.io._numbers import is_number, mostly_numbers
 from samplesift.io._request import Request, option
@@ -70,6 +70,8 @@ def read_plain(table: Table, sheet: Sheet | None, request: Request) -> Matrix:
     values, strings = table.read(numbers, texts if naming is None else [*texts, naming], request.decimal, advice)
     if naming is None:
         request.warn(f"{name} has no column of names, so its rows were numbered.")
+    elif not _heads_names(table.header[naming]) and mostly_numbers(table.preview(naming)):
+        request.warn(f"The numbers in the column {table.header[naming]!r} of {name} were taken as names, not values.")
     row_names = np.arange(1, values.shape[1] + 1).astype(str) if naming is None else strings.pop()
 
     filled = [at for at, column in enumerate(numbers) if table.header[column] or not np.isnan(values[at]).all()]
@@ -95,7 +97,7 @@ def read_plain(table: Table, sheet: Sheet | None, request: Request) -> Matrix:
         request.note("The genes are in columns and the samples in rows.")
         obs, var = frame(facts, sample_names(list(row_names)), request), frame([], titles, request)
         values = np.ascontiguousarray(values.T)
-    return without_summary_rows(Matrix(values, obs, var, "Excel" if table.text.unit == "row" else "text"), request)
+    return Matrix(values, obs, var, "Excel" if table.text.unit == "row" else "text")
 
 
 def _naming_column(table: Table, in_sheet: set[str]) -> int | None:

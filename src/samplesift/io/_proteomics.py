@@ -8,6 +8,7 @@ from samplesift._errors import SiftError, counted, listing
 from samplesift.io._columns import frame, typed
 from samplesift.io._matrix import Matrix
 from samplesift.io._names import sample_names
+from samplesift.io._numbers import mostly_numbers
 from samplesift.io._request import Request, option
 from samplesift.io._table import Table
 
@@ -81,7 +82,9 @@ def _read_diann(table: Table, titles: list[str], request: Request) -> Matrix:
     facts = [
         column
         for column, title in enumerate(table.header)
-        if titles[column] in _DIANN_FACTS or title in request.annotation
+        if titles[column] in _DIANN_FACTS
+        or title in request.annotation
+        or mostly_numbers(table.preview(column)) is False
     ]
     runs = [column for column, title in enumerate(titles) if title and column not in facts]
     samples = dict(zip(runs, sample_names([table.header[column] for column in runs]), strict=True))

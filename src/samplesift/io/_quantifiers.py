@@ -6,8 +6,8 @@ import numpy as np
 
 from samplesift._errors import SiftError
 from samplesift.io._columns import frame, typed
-from samplesift.io._matrix import HTSEQ_COUNTERS, STAR_COUNTERS, Matrix, without_summary_rows
-from samplesift.io._numbers import mostly_numbers
+from samplesift.io._matrix import HTSEQ_COUNTERS, STAR_COUNTERS, Matrix
+from samplesift.io._numbers import evident_mark, mostly_numbers
 from samplesift.io._request import Request, option
 from samplesift.io._table import Table
 
@@ -18,17 +18,18 @@ _FEATURECOUNTS = ["geneid", "chr", "start", "end", "strand", "length"]
 # For each tool, the columns of the names, the counts and the lengths, and one more that marks the format.
 _ONE_SAMPLE = {
     "salmon": ("name", "numreads", "length", "effectivelength"),
-    "kallisto": ("target_id", "est_counts", "length", "eff_length"),
+    "kallisto": ("targetid", "estcounts", "length", "efflength"),
 }
 
 
 def read_quantifier(table: Table, sample: str, request: Request) -> Matrix | None:
     """Read a table whose header shows its tool; None if it shows none. `sample` is the name that its path gives."""
-    titles = [title.lower() for title in table.header]
+    titles = [title.lower().replace(" ", "").replace("_", "") for title in table.header]
     for tool, columns in _ONE_SAMPLE.items():
         if set(columns) <= set(titles):
             names, counts, lengths, _ = map(titles.index, columns)
-            values, (genes, length) = table.read([counts], [names, lengths], request.decimal or ".")
+            mark = request.decimal or evident_mark(table.preview(counts)) or "."
+            values, (genes, length) = table.read([counts], [names, lengths], mark)
             var = frame([(table.header[lengths], typed(length))], genes, request)
             return Matrix(values, frame([], [sample], request), var, tool, "counts")
     return None
@@ -53,10 +54,10 @@ def read_headerless(table: Table, sample: str, request: Request) -> Matrix:
     var = frame([("", typed(cells)) for cells in facts], genes, request)
     obs = frame([], [sample] * len(numbers), request)
     if is_star:
-        return without_summary_rows(Matrix(values, obs, var, "STAR", "counts"), request)
+        return Matrix(values, obs, var, "STAR", "counts")
     if HTSEQ_COUNTERS.isdisjoint(genes):
-        return without_summary_rows(Matrix(values, obs, var, "two-column text"), request)
-    return without_summary_rows(Matrix(values, obs, var, "HTSeq", "counts"), request)
+        return Matrix(values, obs, var, "two-column text")
+    return Matrix(values, obs, var, "HTSeq", "counts")
 
 
 def choose_strand(parts: list[Matrix], request: Request) -> list[Matrix]:

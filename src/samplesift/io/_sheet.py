@@ -22,6 +22,10 @@ class Column:
     values: Any
     is_index: bool = False
 
+    @property
+    def counts_rows(self) -> bool:
+        return not self.title and all(map(str.isdecimal, self.entries)) and self.entries[0] in ("0", "1")
+
 
 @dataclass
 class Sheet:
@@ -74,7 +78,12 @@ class Sheet:
 
     def _matches(self, names: Sequence[str], request: Request) -> list[tuple[Column, Match]]:
         matcher = Matcher(names)
-        return [(column, matcher.match(column.entries)) for column in self.candidates(request)]
+        matches = [(column, matcher.match(column.entries)) for column in self.candidates(request)]
+        # Row numbers that merely resemble names, as 1 does 1_wt, would join by position.
+        return [
+            (column, Match() if column.counts_rows and match.n_exact < match.n_recognised else match)
+            for column, match in matches
+        ]
 
     def describe(self, names: Sequence[str], request: Request) -> pd.DataFrame:
         """Give the sheet's columns in the order of the names."""
@@ -93,13 +102,16 @@ class Sheet:
         return frame(columns, names, request)
 
     def _best_match(self, names: Sequence[str], request: Request) -> tuple[Column, Match]:
-        def merit(match: Match) -> tuple[int, int, int]:
-            return match.n_recognised, len(match.rows), match.n_exact
+        def merit(match: Match) -> tuple[bool, int, int, int]:
+            mostly_exact = 2 * match.n_exact > min(len(names), len(self.columns[0].entries))
+            return mostly_exact, match.n_recognised, len(match.rows), match.n_exact
 
         matches = self._matches(names, request)
         naming, match = max(matches, key=lambda pair: merit(pair[1]))
         if not match.n_recognised:
-            likeliest = max(self.candidates(request), key=lambda column: len(set(column.entries)))
+            likeliest = max(
+                self.candidates(request), key=lambda column: (not column.counts_rows, len(set(column.entries)))
+            )
             raise SiftError(
                 f"No name in {self.name} matches a sample. The matrix has {listing(names, 4)}; the sheet has "
                 f"{listing(likeliest.entries, 4)}. Give the sheet a column with the matrix's names."

@@ -57,6 +57,12 @@ class Table:
     def preview(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.head if len(row.cells) == len(self.header)]
 
+    def require_rows(self) -> None:
+        if not self.head:
+            raise SiftError(
+                f"{self.text.name} has a header but no rows under it, so it may be cut short. Copy it again."
+            )
+
     def strings(self, columns: Sequence[int], trim: bool = True) -> list[np.ndarray]:
         """Read whole columns as text. Rows that are empty in all of them are left out."""
         return [column.to_numpy() for column in self._read_strings(columns, trim)]
@@ -65,8 +71,7 @@ class Table:
         self, numbers: Sequence[int], texts: Sequence[int], decimal: str | None, advice: str = "Correct the cell."
     ) -> tuple[np.ndarray, list[np.ndarray]]:
         """Read some columns as floats, one row of the array for each, and others as text."""
-        if not self.head:
-            raise SiftError(f"{self.text.name} has a header but no rows under it. Export or copy it again.")
+        self.require_rows()
         plain = self._read_plain(numbers, texts, decimal)
         if plain is not None:
             return plain
