@@ -11,6 +11,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -124,6 +125,7 @@ def test_any_dialect_round_trips(values, descriptions, delimiter, mark, quoting,
         ("g,1,2\nh,3,4\ni,5,6\n", "line 1 holds numbers.*--header-line 1"),
         (",wt,ko\ngene,a,b\ng,1,2\nh,3,4\n", "line 2.*--header-line"),
         ("sample,group\na,x\nb,y\n", "no column of values.*--samples"),
+        ("gene,sample,count\ng,a,1\ng,b,2\n", "Pivot"),
         (gzip.compress(LONG.encode())[:-30], "cut short"),
         (zipped(CLEAN, ["a", "b"]), "several files"),
         (b"<!DOCTYPE html>\n<html>", "web page"),
@@ -281,3 +283,13 @@ def test_a_label_merged_down_rows_holds_for_each(tmp_path, write, read):
     book.active.merge_cells("B2:B3")
     book.save(tmp_path / "sheet.xlsx")
     assert list(read(write(CLEAN), samples=tmp_path / "sheet.xlsx").obs["group"]) == ["x", "x", "y"]
+
+
+def test_an_old_workbook(tmp_path, read):
+    book = xlwt.Workbook()
+    worksheet = book.add_sheet("counts")
+    for row, cells in enumerate([["gene", "a", "b"], ["007", 1.5, 2]]):
+        for column, cell in enumerate(cells):
+            worksheet.write(row, column, cell)
+    book.save(str(tmp_path / "old.xls"))
+    assert read(tmp_path / "old.xls").to_df().to_dict() == {"007": {"a": 1.5, "b": 2}}

@@ -89,7 +89,7 @@ def merge_spellings(name: str, labels: Any, request: Request) -> Any:
         tidy = " ".join(unicodedata.normalize("NFKC", label).split()).removesuffix(".")
         spellings[tidy.casefold() if request.merge_labels else label].append(label)
     uses = Counter(labels)
-    renamed = {}
+    renamed: dict[str, str] = {}
     for group in spellings.values():
         chosen = max(group, key=lambda label: (label == label.strip(), uses[label], -len(label), label)).strip()
         renamed |= dict.fromkeys(group, chosen)

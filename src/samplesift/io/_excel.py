@@ -22,7 +22,7 @@ def worksheet_text(name: str, data: bytes, request: Request, option_name: str) -
     try:
         if data.startswith(b"PK"):
             check_size(name, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), len(data))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=True)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         if wanted is not None and wanted not in book.sheet_names:
             raise SiftError(f"{name} has no worksheet {wanted!r}. It has {listing(book.sheet_names, 20)}.")
         visible = [
@@ -30,7 +30,9 @@ def worksheet_text(name: str, data: bytes, request: Request, option_name: str) -
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         ]
-        sheets = [book.get_sheet_by_name(title) for title in (visible if wanted is None else [wanted])]
+        sheets = [
+            book.get_sheet_by_name(title, load_merged_cells=True) for title in (visible if wanted is None else [wanted])
+        ]
         filled = [sheet for sheet in sheets if sheet.height]
         filled = [sheet for sheet in filled if min(sheet.height, sheet.width) > 1] or filled  # a table, not remarks
         if len(filled) > 1:

@@ -114,7 +114,7 @@ def _header_position(rows: list[Record]) -> int:
     # Details of the export can be as wide as a narrow table. A gap and a familiar heading show where they end.
     for at in range(1, len(rows) - 1):
         after_gap = rows[at].line > rows[at - 1].line + 1
-        if after_gap and _FAMILIAR.fullmatch(rows[at].cells[0]) and holds_data(at + 1) and not holds_data(at):
+        if after_gap and _FAMILIAR.fullmatch(rows[at].cells[0]) and len(rows[at].cells) == width and not holds_data(at):
             return at
     for at, row in enumerate(rows[:-1]):
         cells = row.cells

@@ -35,7 +35,10 @@ class Matrix:
 def without_summary_rows(matrix: Matrix, request: Request) -> Matrix:
     """Drop the counters of unassigned reads, and a last row of totals."""
     genes = matrix.var.index
-    drop = genes.isin(HTSEQ_COUNTERS | STAR_COUNTERS)
+    # Quicker than isin, as AnnData's check for repeats reuses the index's hash table.
+    found = genes.get_indexer_for(pd.Index([*HTSEQ_COUNTERS, *STAR_COUNTERS], dtype=object))
+    drop = np.zeros(len(genes), dtype=bool)
+    drop[found[found >= 0]] = True
     if drop.any():
         request.note(f"Left out the counters that are not genes: {listing(genes[drop], 9)}.")
     if len(genes) > 2 and not drop[-1]:

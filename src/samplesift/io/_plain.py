@@ -34,6 +34,7 @@ _SAMPLE_FACTS = re.compile(
 )
 # With no other clue, a table this wide and less tall is as likely to have its genes in columns.
 _MANY_COLUMNS = 200
+_LONG_COLUMNS = 8
 
 
 def _key(title: str) -> str:
@@ -58,6 +59,8 @@ def read_plain(table: Table, sheet: Sheet | None, request: Request) -> Matrix:
     name = table.text.name
     if unknown := [title for title in request.annotation if title not in table.header]:
         raise SiftError(f"{name} has no column {listing(map(repr, unknown))}. Check {option('annotation')}.")
+    if _is_long(table):
+        raise SiftError(f"{name} has a row for each gene in each sample. Pivot it to one column for each sample.")
     in_sheet = {entry for column in sheet.candidates(request) for entry in column.entries if entry} if sheet else set()
     naming = _naming_column(table, in_sheet)
     in_rows = _genes_are_in_rows(table, naming, sheet, request)
@@ -98,6 +101,14 @@ def read_plain(table: Table, sheet: Sheet | None, request: Request) -> Matrix:
         obs, var = frame(facts, sample_names(list(row_names)), request), frame([], titles, request)
         values = np.ascontiguousarray(values.T)
     return Matrix(values, obs, var, "Excel" if table.text.unit == "row" else "text")
+
+
+def _is_long(table: Table) -> bool:
+    def has_text_under(pattern: re.Pattern[str]) -> bool:
+        columns = (column for column, title in enumerate(table.header[:4]) if pattern.fullmatch(_key(title)))
+        return any(mostly_numbers(table.preview(column)) is False for column in columns)
+
+    return has_text_under(_GENE_NAMES) and has_text_under(_SAMPLE_NAMES) and len(table.header) <= _LONG_COLUMNS
 
 
 def _naming_column(table: Table, in_sheet: set[str]) -> int | None:

@@ -39,7 +39,7 @@ class Sheet:
         table = Table.find(text, request)
         if not table.head:
             raise SiftError(f"The sheet {text.name} has a header but no samples under it.")
-        columns = []
+        columns: list[Column] = []
         for title, untrimmed in zip(table.header, table.strings(range(len(table.header)), trim=False), strict=True):
             cells = [cell.strip() for cell in untrimmed]
             if title or any(cells):
