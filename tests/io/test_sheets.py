@@ -181,3 +181,9 @@ def test_a_match_finds_the_right_row_in_any_order(names, random, suffix_on_sheet
 )
 def test_paths_become_names(paths, names):
     assert sample_names(paths) == names
+
+
+def test_a_long_sheet(matrix, read):
+    numbers = np.arange(600)
+    sheet = pd.DataFrame({"rin": numbers / 7, "group": numbers % 2, "id": [f"s-{number}" for number in numbers]})
+    assert read(matrix("s.599", "s.2"), samples=sheet).obs["group"].to_dict() == {"s.599": 1, "s.2": 0}

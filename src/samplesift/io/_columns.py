@@ -42,7 +42,7 @@ def typed(cells: Sequence[str] | np.ndarray, missing: Iterable[str] = ("",)) -> 
         pointed = []
     if pointed and all(map(_REAL.fullmatch, pointed)) and len(set(map(float, pointed))) == len(filled):
         return np.asarray(spread(map(float, pointed), "float64", "float64"))
-    return pd.Categorical(cells, categories=pd.Index(sorted(set(distinct) - set(missing)), dtype=object))
+    return _categories(cells, set(distinct) - set(missing))
 
 
 def writable(column: pd.Series) -> Any:
@@ -60,7 +60,12 @@ def writable(column: pd.Series) -> Any:
         plain, nullable = ("int64", "Int64") if kind == "integer" else ("bool", "boolean")
         return column.astype(nullable).array if column.isna().any() else column.to_numpy(dtype=plain)
     texts = ["" if absent else str(value) for value, absent in zip(column, column.isna(), strict=True)]
-    return pd.Categorical(texts, categories=pd.Index(sorted(set(texts) - {""}), dtype=object))
+    return _categories(texts, set(texts) - {""})
+
+
+def _categories(cells: Sequence[str] | np.ndarray, labels: set[str]) -> pd.Categorical:
+    categories = pd.Index(sorted(labels), dtype=object)
+    return pd.Categorical.from_codes(categories.get_indexer(pd.Index(cells, dtype=object)), categories)
 
 
 def frame(columns: Iterable[tuple[str, Any]], index: Sequence[str] | np.ndarray, request: Request) -> pd.DataFrame:

@@ -13,6 +13,7 @@ _FILE_ENDING = re.compile(
     r"(\.(gz|bz2|xz|zst|zip))?$",
     re.IGNORECASE,
 )
+_PUNCTUATION, _R_PREFIX = re.compile(r"[\W_]"), re.compile(r"^X(?=[0-9.])")
 _NAMELESS_FILES = {"", "quant", "quant.genes", "abundance", "accepted_hits"}
 
 
@@ -68,8 +69,9 @@ class Matcher:
 
         def settle(sample_keys: Sequence[str], row_keys: Sequence[str]) -> None:
             groups: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+            shared = set(sample_keys).intersection(row_keys)
             for side, (open_positions, keys) in enumerate(((samples, sample_keys), (rows, row_keys))):
-                for position in sorted(open_positions):
+                for position in sorted(at for at in open_positions if keys[at] in shared):
                     groups[keys[position]][side].append(position)
             for ours, theirs in groups.values():
                 if not ours or not theirs or _opposite_signs(self.names[ours[0]], entries[theirs[0]]):
@@ -100,7 +102,7 @@ def _as_typed(names: Sequence[str]) -> list[str]:
 
 
 def _as_r_writes(names: Sequence[str]) -> list[str]:
-    return [re.sub(r"^X(?=[0-9.])", "", re.sub(r"[\W_]", ".", name)) for name in _as_typed(names)]
+    return [_R_PREFIX.sub("", _PUNCTUATION.sub(".", name)) for name in _as_typed(names)]
 
 
 def _loosely(names: Sequence[str]) -> list[str]:
@@ -114,7 +116,7 @@ _RULES: tuple[Callable[[Sequence[str]], list[str]], ...] = (_as_typed, _as_r_wri
 
 def _opposite_signs(one: str, other: str) -> bool:
     """CD4+ is not CD4-, though R writes both as CD4."""
-    return any({a, b} == {"+", "-"} for a, b in zip(one, other, strict=False))
+    return "+" in one + other and any({a, b} == {"+", "-"} for a, b in zip(one, other, strict=False))
 
 
 def _without_suffix(keys: list[str], others: list[str]) -> list[str]:

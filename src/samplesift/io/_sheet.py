@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from samplesift.io._names import Match, Matcher
 from samplesift.io._request import Request, option
 from samplesift.io._table import Table
 
+_LONG_SHEET = 500
+
 
 @dataclass
 class Column:
@@ -21,6 +24,12 @@ class Column:
     entries: list[str]
     values: Any
     is_index: bool = False
+
+    @cached_property
+    def could_name_many(self) -> bool:
+        """Matching is costly in a long sheet, where neither measurements nor a few labels can be the names."""
+        is_measured = self.values.dtype.kind == "f" and any("." in entry for entry in self.entries)
+        return not is_measured and len(set(self.entries)) > _LONG_SHEET // 10
 
     @property
     def counts_rows(self) -> bool:
@@ -66,7 +75,9 @@ class Sheet:
     def candidates(self, request: Request) -> list[Column]:
         """Give the columns that may hold the samples' names."""
         if request.sample_column is None:
-            return self.columns
+            if len(self.columns[0].entries) <= _LONG_SHEET:
+                return self.columns
+            return [column for column in self.columns if column.could_name_many] or self.columns
         chosen = [column for column in self.columns if column.title == request.sample_column]
         if not chosen:
             titles = listing((column.title for column in self.columns if column.title), 20)

@@ -185,4 +185,6 @@ def _blank_rows(columns: list[pa.ChunkedArray], n_rows: int) -> np.ndarray:
 
 def _could_be_thousands(values: np.ndarray) -> bool:
     """Counts written as 1.234 parse as fractions, none of them as large as a thousand."""
-    return not any((row >= 1000).any() for row in values) and any((row % 1 > 0).any() for row in values)
+    if np.fmax.reduce(values, axis=None, initial=0) >= 1000:
+        return False
+    return any((part > np.floor(part)).any() for part in np.array_split(values, 16))
