@@ -56,20 +56,20 @@
         (is.list(value) && any(vapply(value, .holdsPython, logical(1L))))
 }
 
-.callPython <- function(name, arguments, x = NULL, canvas = NULL) {
+.callPython <- function(name, arguments, study = NULL, fetch = NULL,
+                        canvas = NULL) {
     names(arguments) <- chartr(
         ".", "_", sub("^assay.type$", "layer", as.character(names(arguments)))
     )
     native <- vapply(arguments, .holdsPython, logical(1L))
     request <- list(
         name = name, arguments = .plain(arguments[!native]),
-        study = if (!is.null(x)) .describe(x), canvas = canvas
+        study = study, canvas = canvas
     )
-    fetch <- if (!is.null(x)) reticulate::r_to_py(.fetcher(x), convert = TRUE)
-    objects <- arguments[native]
     bridge <- .bridge()
+    fetch <- reticulate::r_to_py(fetch, convert = TRUE)
     withr::local_envvar(c(character(), .childLibraryPath()))
-    reply <- bridge$serve(.serialize(request), fetch, objects)
+    reply <- bridge$serve(.serialize(request), fetch, arguments[native])
     reply <- unserialize(reticulate::py_to_r(reply))
     for (text in unlist(reply$notes)) .note(.inRWords(text))
     for (text in unlist(reply$warnings)) .warn(.inRWords(text))
@@ -78,6 +78,10 @@
         .fail(.inRWords(reply$error), traceback = reply$traceback)
     }
     reply$value
+}
+
+.onStudy <- function(name, x, arguments, canvas = NULL) {
+    .callPython(name, arguments, .describe(x), .fetcher(x), canvas)
 }
 
 .runTool <- function(name, x, samples, arguments) {
@@ -93,9 +97,9 @@
             "table of this ", class(x)[1L], " instead."
         )
     }
-    if (is.null(x)) .adapter(x)
     if (!is.null(arguments$exclude)) {
         arguments$exclude <- .excludedNames(arguments$exclude, x)
     }
-    .attachResults(x, .callPython(paste0("tl.", name), arguments, x))
+    results <- .onStudy(paste0("tl.", name), x, arguments)
+    .attachResults(x, results)
 }

@@ -35,3 +35,28 @@ siftSimulate <- function(n.samples = 12, n.genes = 2000, scale = "counts",
     assay <- if (identical(scale, "counts")) "counts" else "exprs"
     .loadStudy("datasets.simulate", .given(), assay)
 }
+
+#' The two studies of the papers behind AICOUS and MFMW
+#'
+#' The colon study of Alon and others (1999) has 40 tumor and 22 normal samples,
+#' and the leukemia study of Golub and others (1999) 47 ALL and 25 AML samples.
+#' They come from Bioconductor's colonCA and golubEsets (LGPL). Each is
+#' downloaded once, unless the environment variable `SAMPLESIFT_DATA` named a
+#' folder with `colonCA.rda` and `Golub_Merge.rda` when Python started.
+#'
+#' @inheritParams siftSimulate
+#' @return log10 intensities, with the groups in the sample column `label`.
+#' @examples
+#' if (interactive() || nzchar(Sys.getenv("SAMPLESIFT_DATA"))) {
+#'     table(siftColon()$label)
+#' }
+#' @export
+siftColon <- function(as = "SummarizedExperiment") {
+    .loadStudy("datasets.colon", .given(), "exprs")
+}
+
+#' @rdname siftColon
+#' @export
+siftLeukemia <- function(as = "SummarizedExperiment") {
+    .loadStudy("datasets.leukemia", .given(), "exprs")
+}

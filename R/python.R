@@ -83,6 +83,11 @@
         RETICULATE_MINICONDA_ENABLED = "FALSE", .childLibraryPath(),
         RETICULATE_PYTHON_FALLBACK = if (file.exists(own) && fallback == "") own
     ))
+    # reticulate takes any pyproject.toml, ours included, for Poetry's.
+    project <- if (file.exists("pyproject.toml")) readLines("pyproject.toml")
+    if (length(project) && !any(grepl("poetry", project, fixed = TRUE))) {
+        withr::local_options(reticulate.poetry.project = tempdir())
+    }
     if (!.reticulateProvides() && !reticulate::py_available()) {
         # R binds to one Python for good, so look before starting the wrong one.
         python <- as.character(reticulate::py_discover_config()$python)[1L]

@@ -6,6 +6,7 @@ built from Debian's source packages. All goes into FOLDER, which a second run re
 """
 
 import os
+import platform
 import subprocess
 import sys
 from pathlib import Path
@@ -54,6 +55,19 @@ def build_bioconductor(folder, prefix, inside):
         run(*inside, "R", "CMD", "INSTALL", "--no-docs", "--no-byte-compile", "--no-test-load", source)
 
 
+def create(prefix, *packages):
+    if not prefix.is_dir():
+        run("micromamba", "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", *packages)
+
+
+def give_uv_a_python(folder, prefix):
+    """Spare uv the download of a Python. Told to use the system's instead, reticulate 1.46 recurses without end."""
+    code = "import platform; print(platform.python_version())"
+    version = subprocess.check_output([prefix / "bin" / "python", "-c", code], text=True).strip()
+    create(folder / f"cpython-{version}-linux-{platform.machine()}-gnu", f"python={version}")
+    os.environ.update(UV_PYTHON_INSTALL_DIR=str(folder), UV_PYTHON_DOWNLOADS="never")
+
+
 def main():
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -62,10 +76,9 @@ def main():
     for name in ("CI", "R_HOME", "R_LIBS", "R_LIBS_USER", "RETICULATE_PYTHON", "VIRTUAL_ENV"):
         os.environ.pop(name, None)  # without CI, the tests of DESeq2 and edgeR skip: those are not built here
     os.environ.update(R_USER_CACHE_DIR=str(folder / "cache"), UV_CACHE_DIR=str(folder / "uv"))
-    os.environ.update(UV_PYTHON_PREFERENCE="only-system", UV_PYTHON_DOWNLOADS="never")
-    if not prefix.is_dir():
-        run("micromamba", "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", *CONDA)
+    create(prefix, *CONDA)
     inside = ["micromamba", "run", "-p", prefix]
+    give_uv_a_python(folder / "pythons", prefix)
     build_bioconductor(folder / "debian", prefix, inside)
     run(*inside, "R", "CMD", "INSTALL", ".")
     run(*inside, "Rscript", "-e", R_SIDE.strip().replace("\n", "; "))

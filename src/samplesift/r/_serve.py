@@ -5,8 +5,10 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from logging.handlers import BufferingHandler
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -70,9 +72,16 @@ def _argument(value: Any) -> Any:
 def _draw(plot: Any, adata: Any, arguments: dict[str, Any], file: str, width: float, height: float, dpi: float) -> None:
     from matplotlib.figure import Figure  # not pyplot, which would look for a screen
 
-    figure = Figure(figsize=(width, height), layout="constrained")
+    figure, picture = Figure(figsize=(width, height), layout="constrained"), BytesIO()
+    kind, kinds = Path(file).suffix[1:].lower(), figure.canvas.get_supported_filetypes()
+    if kind not in kinds:
+        raise SiftError(f"The file's name must end in a picture format, such as .png, .pdf or .svg: {file}")
     plot(adata, ax=figure.add_subplot(), **arguments)
-    figure.savefig(file, dpi=dpi)
+    figure.savefig(picture, format=kind, dpi=dpi)  # a picture that fails half way must not replace a good one
+    try:
+        Path(file).write_bytes(picture.getvalue())
+    except OSError as error:
+        raise SiftError(f"Cannot write {file}: {error.strerror}. Choose another place.") from None
 
 
 @contextmanager
