@@ -162,9 +162,7 @@ def test_a_format_that_states_its_size_is_held_to_it(text, message, write):
 @pytest.mark.parametrize("labels", ["wt wt ko", "0 0 1", "x x y", "WT\twt\tko"])
 def test_cls(labels, write, read):
     column = read(write(GCT), samples=write(f"3 2 1\n# wt ko\n{labels}\n", "a.cls")).obs["class"]
-    pd.testing.assert_extension_array_equal(
-        column.array, pd.Categorical(["wt", "wt", "ko"], pd.Index(["wt", "ko"], dtype=object))
-    )
+    assert (list(column), list(column.cat.categories)) == (["wt", "wt", "ko"], ["wt", "ko"])
 
 
 def test_cls_faults(write):
