@@ -7,7 +7,7 @@ suppressPackageStartupMessages({
 
 counts <- matrix(1:24, 6, dimnames = list(paste0("g", 1:6), paste0("s", 1:4)))
 samples <- data.frame(
-    group = factor(c("wt", "ko", NA, "wt"), levels = c("wt", "ko", "unused")),
+    group = factor(c("wt", "ko", NA, "wt"), c("wt", "ko", "unused")),
     stage = ordered(c("late", "early", "late", "early"), c("late", "early")),
     age = c(30L, NA, 41L, 52L),
     dose = c(0.5, NA, 1, 2),
@@ -20,14 +20,19 @@ samples <- data.frame(
 samples[["mg/kg"]] <- 1:4
 genes <- data.frame(symbol = LETTERS[1:6], row.names = rownames(counts))
 
-eset <- ExpressionSet(counts, AnnotatedDataFrame(samples), AnnotatedDataFrame(genes))
+eset <- ExpressionSet(
+    counts, AnnotatedDataFrame(samples), AnnotatedDataFrame(genes)
+)
 saveRDS(eset, "eset.rds")
 saveRDS(eset, "eset_v2_xz.rds", version = 2, compress = "xz")
 saveRDS(eset, "eset_plain.rds", compress = FALSE)
 storageMode(eset) <- "list"
 saveRDS(eset, "eset_list.rds")
 
-se <- SummarizedExperiment(list(halves = counts / 2, counts = counts), colData = samples, rowData = genes)
+se <- SummarizedExperiment(
+    list(halves = counts / 2, counts = counts),
+    colData = samples, rowData = genes
+)
 se$nested <- matrix(1:8, 4)
 se$runs <- Rle(c("a", "b"), c(3, 1))
 saveRDS(se, "se.rds")
@@ -36,7 +41,10 @@ save(se, eset, file = "two.rda")
 saveRDS(samples, "frame.rds")
 
 exons <- GRanges("chr1", IRanges(1:6, width = 10, names = rownames(counts)))
-ranged <- SummarizedExperiment(list(counts = counts), rowRanges = exons, colData = samples)
+ranged <- SummarizedExperiment(
+    list(counts = counts),
+    rowRanges = exons, colData = samples
+)
 rowData(ranged) <- genes
 saveRDS(ranged, "ranged.rds")
 rowRanges(ranged) <- as(exons, "GRangesList")
@@ -51,12 +59,15 @@ saveRDS(se, "delayed.rds")
 square <- matrix(c(1L, NA, 3L, 4L), 2)
 saveRDS(SummarizedExperiment(list(square)), "nameless.rds")
 saveRDS(counts, "matrix.rds")
-saveRDS(new(getClass("EList", where = asNamespace("limma")), list(E = counts, targets = samples, genes = genes)), "elist.rds")
+elist <- list(E = counts, targets = samples, genes = genes)
+class <- getClass("EList", where = asNamespace("limma"))
+saveRDS(new(class, elist), "elist.rds")
 
 set.seed(1)
 dds <- DESeq(makeExampleDESeqDataSet(n = 200, m = 6), quiet = TRUE)
 saveRDS(dds, "dds.rds")
-write.csv(data.frame(size = sizeFactors(dds), total = colSums(counts(dds))), "dds.csv")
+expected <- data.frame(size = sizeFactors(dds), total = colSums(counts(dds)))
+write.csv(expected, "dds.csv")
 
 names <- c("1-a", "b-2", "c 3", "d")
 colnames(counts) <- make.names(names)
@@ -64,5 +75,7 @@ write.table(counts / 4, "write_table.txt")
 write.table(counts / 4, "write_table_tabs.txt", sep = "\t", quote = FALSE)
 write.csv(counts / 4, "write_csv.txt")
 write.csv2(counts / 4, "write_csv2.txt")
-write.csv(data.frame(gene = rownames(counts), counts / 4, row.names = NULL), "write_numbered.txt")
-write.table(data.frame(group = c("d", "c", "b", "b"), row.names = rev(names)), "sheet.txt")
+numbered <- data.frame(gene = rownames(counts), counts / 4, row.names = NULL)
+write.csv(numbered, "write_numbered.txt")
+sheet <- data.frame(group = c("d", "c", "b", "b"), row.names = rev(names))
+write.table(sheet, "sheet.txt")
