@@ -3,14 +3,18 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from importlib.util import find_spec
+from contextlib import ExitStack, contextmanager
+from html import escape
+from importlib import import_module
 from time import monotonic
+from typing import TypeAlias
 
 logger = logging.getLogger("samplesift")
 
 LONG_SECONDS = 2.0
 VERY_LONG_SECONDS = 60.0
+
+Counter: TypeAlias = Callable[[int], None]
 
 
 def duration(seconds: float) -> str:
@@ -35,35 +39,45 @@ def announce(what: str, seconds: float, to_shorten: str) -> None:
 
 
 @contextmanager
-def progress(description: str, total: int, expected_seconds: float) -> Iterator[Callable[[int], None]]:
+def progress(description: str, total: int, expected_seconds: float) -> Iterator[Counter]:
     """Yield a function that counts finished items. A bar shows once the run is long, on a terminal or in a notebook."""
-    if not _watched():
-        yield lambda count: None
-        return
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    on_terminal = sys.stderr is not None and sys.stderr.isatty()
+    bar = _notebook_bar if hasattr(shell, "kernel") else _terminal_bar if on_terminal else None
+    began, done = monotonic(), 0
+    draw: Counter | None = None
+
+    def advance(count: int) -> None:
+        nonlocal done, draw
+        done += count
+        if bar and max(expected_seconds, monotonic() - began) >= LONG_SECONDS:
+            draw = draw or opened.enter_context(bar(description, total))
+            draw(done)
+
+    with ExitStack() as opened:
+        advance(0)
+        yield advance
+
+
+@contextmanager
+def _terminal_bar(description: str, total: int) -> Iterator[Counter]:
     from rich.console import Console
     from rich.progress import Progress
 
-    # Refreshed by hand: a background thread would draw over a notebook's next cell or an R prompt.
-    bar = Progress(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False)
-    task, began = bar.add_task(description, total=total), monotonic()
+    # Refreshed by hand, as R takes output from its main thread only.
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda done: bar.update(task, completed=done, refresh=True)
 
-    def advance(count: int) -> None:
-        bar.advance(task, count)
-        if max(expected_seconds, monotonic() - began) >= LONG_SECONDS:
-            bar.start()
-            bar.refresh()
 
+@contextmanager
+def _notebook_bar(description: str, total: int) -> Iterator[Counter]:
+    """Plain HTML, as rich would need ipywidgets."""
+    display = import_module("IPython.display")
+    handle = display.display(display.HTML(""), display_id=True)
     try:
-        advance(0)
-        yield advance
+        yield lambda done: handle.update(
+            display.HTML(f'{escape(description)} <progress max="{total}" value="{done}"></progress> {done}/{total}')
+        )
     finally:
-        if bar.live.is_started:
-            bar.stop()
-
-
-def _watched() -> bool:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if hasattr(shell, "kernel"):
-        # rich draws in a notebook with ipywidgets, and warns where that is missing.
-        return find_spec("ipywidgets") is not None
-    return sys.stderr is not None and sys.stderr.isatty()
+        handle.update(display.HTML(""))

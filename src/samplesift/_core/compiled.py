@@ -14,7 +14,7 @@ NEIGHBOURS = 3
 
 def compiled(function: Loop) -> Loop:
     """Compile on first use, free of the GIL, and keep the machine code on disk."""
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
     try:
         return cast(Loop, njit(cache=True, **options)(function))
     except RuntimeError:  # a read-only container has no folder for the cache

@@ -74,9 +74,8 @@ def mfmw_forecast(sizes: Sequence[int], n_genes: int, settings: Settings = DEFAU
         return Forecast(obstacle)
     filtering = n_genes * (5e-9 * n_samples + 4e-8 * len(groups) + 3e-11 * n_samples**2)
     trials = min(n_genes, 1.5 * settings.n_filtered) * min(settings.max_genes, 10)
-    each = (
-        2e-3 + filtering + trials * n_samples * (2e-9 * n_samples * n_machines**2 + 2e-4 * len(settings.users_wrappers))
-    )
+    vote = 1e-7 * n_machines * (1 + n_samples / 1000) + 3e-4 * len(settings.users_wrappers)
+    each = 1e-3 + 4e-6 * trials + filtering + trials * n_samples * vote
     return Forecast(None, USUAL_ROUNDS * n_samples * each, each)
 
 

@@ -43,7 +43,7 @@ class SNRSelector(SelectorMixin, BaseEstimator):
         values, codes, classes = training_data(self, X, y)
         weights, _ = weights_and_midpoints(moments_of(values, codes, len(classes)))
         self.scores_ = strongest(weights)[0]
-        self.support_ = _informative(weights, self.n_genes).any(axis=0)
+        self.support_ = np.asarray(_informative(weights, self.n_genes).any(axis=0))
         return self
 
     def _get_support_mask(self) -> Bools:

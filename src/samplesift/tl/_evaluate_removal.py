@@ -89,7 +89,9 @@ def evaluate_removal(
     n_subsets, n_jobs = whole_number("n_subsets", n_subsets), checked_jobs(n_jobs)
     if n_subsets > MOST_SUBSETS:
         raise SiftError(f"n_subsets can be at most {MOST_SUBSETS:,}; the default of 1,000 gives steady bands.")
-    asked = None if n_genes is None else [whole_number("n_genes", m, FEWEST_GENES) for m in np.ravel(n_genes).tolist()]
+    asked = (
+        None if n_genes is None else [whole_number("n_genes", m, FEWEST_GENES) for m in np.array(n_genes, object).flat]
+    )
     random = _generator(rng)
     study = load_study(data, groupby, layer=layer, scale=scale)
     exclude = _earlier_flags(data) if exclude is None else exclude

@@ -65,6 +65,9 @@ def training_set(study: Study, sizes: list[int], smallest: int) -> TrainingSet:
     rows = labelled[large[study.groups.codes[labelled]]]
     codes, groups = pd.factorize(study.groups.codes[rows])
     values = study.matrix.dense(rows)
+    if study.matrix.scale == "counts":
+        # The last digit of a size factor depends on the order of the samples, and must not break a tie.
+        values[:] = values.astype(np.float32)
     # Of genes that tie in a score, the better expressed comes first.
     names = pd.util.hash_array(np.asarray(study.gene_names[study.matrix.genes], object), categorize=False)
     columns = np.lexsort((names, -values.mean(axis=0).round(TIE_DECIMALS)))

@@ -1,5 +1,7 @@
 """MFMW's inner loop: the built-in wrappers' leave-one-out votes on each candidate gene, added to those chosen."""
 
+from typing import Any
+
 import numpy as np
 
 from samplesift._core.arrays import Bools, Floats, Ints
@@ -86,31 +88,48 @@ def cast_ballots(
 
 @compiled
 def _fit_machines(features: Floats, signs: Floats, cost: float, start: Floats, weights: Floats) -> None:
+    # As plain constants these would have numba compile fit_svm a second time.
+    nobody: Any = np.int64(-1)
+    sign_only: Any = np.bool_(False)
     for machine in range(len(signs)):
         for row in range(len(features)):
             weights[machine, row] = start[machine, row]
-        fit_svm(features, signs[machine], cost, weights[machine], np.int64(-1), np.bool_(False))
+        fit_svm(features, signs[machine], cost, weights[machine], nobody, sign_only)
 
 
 @compiled
 def _svm_is_right(features: Floats, signs: Floats, cost: float, weights: Floats, held: int) -> bool:
     """Whether machines fitted without a sample classify it rightly, given those fitted with it."""
-    single = len(signs) == 1
+    margins = np.zeros(len(signs))
+    for machine in range(len(signs)):
+        for row in range(len(features)):
+            margins[machine] += weights[machine, row] * features[row, held] * signs[machine, held]
+    # Leaving a sample out can only lower its margins, and leaves alone those beyond 1, where it has no pull.
+    if not _wins(margins, signs, held):
+        return False
+    for sign_only in (True, False):
+        all_positive = True
+        for machine in range(len(signs)):
+            if margins[machine] < 1:
+                decision = fit_svm(features, signs[machine], cost, weights[machine].copy(), held, sign_only)
+                margins[machine] = min(decision * signs[machine, held], 1 - 1e-12)
+                all_positive &= margins[machine] > 0
+        if all_positive or len(signs) == 1:
+            return all_positive
+    return _wins(margins, signs, held)
+
+
+@compiled
+def _wins(margins: Floats, signs: Floats, sample: int) -> bool:
+    """Whether the machine of the sample's own group gives it the highest value."""
+    if len(signs) == 1:
+        return margins[0] > 0
     own, rival = 0.0, -np.inf
     for machine in range(len(signs)):
-        decision = 0.0
-        for row in range(len(features)):
-            decision += weights[machine, row] * features[row, held]
-        margin = decision * signs[machine, held]
-        # A sample beyond the margin has no pull on the fit, and one on the wrong side only gets worse without its own.
-        if margin < 1 and not (single and margin < 0):
-            decision = fit_svm(features, signs[machine], cost, weights[machine].copy(), held, single)
-        if single:
-            return (decision >= 0) == (signs[machine, held] > 0)
-        if signs[machine, held] > 0:
-            own = decision
+        if signs[machine, sample] > 0:
+            own = margins[machine]
         else:
-            rival = max(rival, decision)
+            rival = max(rival, -margins[machine])
     return own > rival
 
 

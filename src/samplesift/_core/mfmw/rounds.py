@@ -20,7 +20,8 @@ MOST_OF_A_STUDY = 0.25
 
 Stop: TypeAlias = Literal["converged", "no signal", "too many"]
 STOPS = {
-    "no signal": "MFMW names no outlier: the labels carry no signal, as its classifiers do little better than chance.",
+    "no signal": "MFMW names no outlier: the labels carry no signal that it can find, as its classifiers do no "
+    "better than chance allows with this many samples.",
     "too many": "MFMW names no outlier: its rounds would remove too large a part of a group or of the study, so the "
     "labels carry too little signal to tell a wrong one from a hard one.",
 }

@@ -13,7 +13,8 @@ from samplesift._core.mfmw.wrappers import GeneScaler, machine_signs, svm_weight
 from samplesift._core.voting import held_out_votes, moments_of
 from samplesift._errors import SiftError
 
-# Bounds one compiled call, which Ctrl-C cannot interrupt.
+# These bound one compiled call, which Ctrl-C cannot interrupt.
+AUC_VALUES_A_CALL = 2**16
 SAMPLE_PAIRS_A_CALL = 2**19
 SMALLEST_WEIGHT = 1e-3
 
@@ -45,11 +46,17 @@ def filtered_genes(values: Floats, codes: Ints, n_groups: int, settings: Setting
         if not isinstance(each, str):
             scores = _users_scores(each, values, codes)
         else:
-            signed = pairwise_auc(values, codes, n_groups) if each == "auc" else moment_scores(moments, each)
+            signed = _auc(values, codes, n_groups) if each == "auc" else moment_scores(moments, each)
             scores = np.abs(signed[: 1 if n_groups == 2 else n_groups]).round(TIE_DECIMALS)
         tops = [_top(row, settings.n_filtered) for row in np.nan_to_num(scores, nan=-np.inf)]
         lists.append(_in_turns(tops)[: settings.n_filtered])
     return _in_turns(lists)
+
+
+def _auc(values: Floats, codes: Ints, n_groups: int) -> Floats:
+    step = max(128, AUC_VALUES_A_CALL // len(codes))
+    blocks = (values[:, start : start + step].copy() for start in range(0, values.shape[1], step))
+    return np.hstack([pairwise_auc(block, codes, n_groups) for block in blocks])
 
 
 def _users_scores(score_function: Any, values: Floats, codes: Ints) -> Floats:

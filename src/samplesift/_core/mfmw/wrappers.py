@@ -33,7 +33,7 @@ class Panel:
     def __init__(self, values: Floats, codes: Ints, n_groups: int, settings: Settings) -> None:
         self._scaler = GeneScaler.of(values)
         scaled = self._scaler(values)
-        self._members = [
+        self._members: list[Any] = [
             BUILT_IN[each](scaled, codes, n_groups, settings) if isinstance(each, str) else trained(each, scaled, codes)
             for each in settings.wrappers
         ]

@@ -1,6 +1,7 @@
 """Measure all samples, the kept ones, and random subsets with as many of each group as were kept."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -67,7 +68,7 @@ def measure_subset(by_sample: Floats, by_gene: Floats, codes: Ints, cuts: Ints, 
     from samplesift._core.removal.folds import classify_folds
 
     # Workers may be handed read-only arrays, for which numba would compile everything again.
-    arrays = [array.view() for array in (by_sample, by_gene, codes, member, cuts)]
+    arrays: list[Any] = [array.view() for array in (by_sample, by_gene, codes, member, cuts)]
     for array in arrays:
         array.flags.writeable = False
     by_sample, by_gene, codes, member, cuts = arrays

@@ -154,12 +154,12 @@ def _rank(scores: Floats, cuts: Ints, both_ends: bool, order: Ints, bins: Ints, 
         starts[bins[gene]] -= 1
         order[starts[bins[gene]]] = gene
     for end in range(2 if both_ends else 1):
-        last = -1
+        last = BINS
         for cut in cuts:
             place = n_genes - cut if end else cut
-            split = np.int64(bins[order[min(place, n_genes - 1)]])
+            split = int(bins[order[min(place, n_genes - 1)]])
             if split != last and starts[split] < place:
-                _sort_run(scores, order, np.int64(starts[split]), np.int64(starts[split + 1]))
+                _sort_run(scores, order, starts[split], starts[split + 1])
                 last = split
 
 
