@@ -15,7 +15,7 @@
         setdiff(names(adapter$var), names(study$var))
     )
     for (name in setdiff(names(metadata), "samplesift")) {
-        value <- tryCatch(.plain(metadata[[name]]), siftError = function(e) NULL)
+        value <- tryCatch(.plain(metadata[[name]]), error = function(e) NULL)
         if (is.null(value) || name %in% c("r", names(study$uns))) {
             lost <- c(lost, name)
         } else {
@@ -55,7 +55,7 @@
     table <- BiocGenerics::as.data.frame(unname(GenomicRanges::granges(ranges)))
     study$var <- c(.plainColumns(table[.rangeColumns]), study$var)
     sequences <- BiocGenerics::as.data.frame(GenomicRanges::seqinfo(ranges))
-    study$uns[["r"]]$seqinfo <- .plain(Filter(function(v) any(!is.na(v)), sequences))
+    study$uns[["r"]]$seqinfo <- .plain(sequences)
     study
 }
 
@@ -88,7 +88,7 @@
 
 .buildExperiment <- function(study, extra) {
     .need("SummarizedExperiment")
-    table <- function(columns) S4Vectors::DataFrame(columns, check.names = FALSE)
+    table <- function(frame) S4Vectors::DataFrame(frame, check.names = FALSE)
     rows <- list(rowData = table(study$var))
     if (!is.null(extra$seqinfo) && all(.rangeColumns %in% names(study$var))) {
         ranges <- GenomicRanges::makeGRangesFromDataFrame(
@@ -109,7 +109,10 @@
     empty <- GenomicRanges::seqinfo(GenomicRanges::GRanges())
     # The constructor has moved between packages; it is beside its class.
     create <- getExportedValue(attr(class(empty), "package"), "Seqinfo")
-    do.call(create, c(list(rownames(table)), lapply(table, as.vector)))
+    create(
+        rownames(table), as.integer(table$seqlengths),
+        as.logical(table$isCircular), as.character(table$genome)
+    )
 }
 
 .buildExpressionSet <- function(study, extra, names) {

@@ -39,9 +39,7 @@
         var <- var[wanted]
     }
     uns <- c(list(), store$uns)
-    if (is.null(uns[["sift_input"]]$scale)) {
-        uns[["sift_input"]]$scale <- adapter$scale
-    }
+    if (!is.null(adapter$scale)) uns[["sift_input"]]$scale <- adapter$scale
     list(
         samples = names$obs, genes = names$var,
         assays = .assayNames(adapter$assays),
@@ -96,7 +94,8 @@
         if (length(columns)) {
             x <- setters[[slot]](x, columns, .descriptions(results$uns, slot))
         }
-        store[[paste0(slot, "m")]][.fieldsOf(earlier, paste0(slot, "m"))] <- NULL
+        holder <- paste0(slot, "m")
+        store[[holder]][.fieldsOf(earlier, holder)] <- NULL
         store <- .storeTables(store, slot, results, .axisNames(x)[[slot]])
     }
     metadata <- adapter$metadata

@@ -19,15 +19,15 @@
 
 # Python's advice names its own functions, arguments and slots.
 .inRWords <- function(text) {
-    calls <- gregexpr("\\b(ss[.])?(tl|get|pl)[.][a-z_]+|ss[.](read|report)", text)
+    calls <- gregexpr("\\bss[.](tl[.]|get[.]|pl[.])?[a-z_]+", text)
     regmatches(text, calls) <- lapply(regmatches(text, calls), function(found) {
         vapply(sub("^ss[.]", "", found), .rName, character(1L))
     })
+    exported <- mget(getNamespaceExports("samplesift"), topenv())
+    arguments <- unlist(lapply(exported, methods::formalArgs))
+    dotted <- unique(grep(".", arguments, fixed = TRUE, value = TRUE))
     words <- c(
-        "key_added" = "key.added", "n_jobs" = "n.jobs", "n_genes" = "n.genes",
-        "n_subsets" = "n.subsets", "n_filtered" = "n.filtered",
-        "n_samples" = "n.samples", "n_folds" = "n.folds",
-        "max_genes" = "max.genes", "max_share" = "max.share",
+        stats::setNames(dotted, chartr(".", "_", dotted)),
         "in obs" = "in the sample table", "obs column" = "sample column"
     )
     for (word in names(words)) {
@@ -39,12 +39,14 @@
 
 # The arguments that the calling function was given. Python's defaults stand
 # for the rest, and a test holds those in the R signatures equal to them.
-.given <- function(frame = parent.frame(), caller = sys.function(sys.parent())) {
-    names <- setdiff(names(formals(caller)), c("x", "samples", "..."))
+.given <- function() {
+    frame <- parent.frame()
+    defaults <- formals(sys.function(sys.parent()))
+    names <- setdiff(names(defaults), c("x", "samples"))
     absent <- vapply(names, function(name) {
         eval(call("missing", as.name(name)), frame)
     }, logical(1L))
-    required <- vapply(formals(caller)[names], identical, NA, quote(expr = ))
+    required <- vapply(defaults[names], is.name, logical(1L))
     for (name in names[absent & required]) {
         .fail("The argument `", name, "` is missing, and has no default.")
     }
@@ -100,6 +102,8 @@
     if (!is.null(arguments$exclude)) {
         arguments$exclude <- .excludedNames(arguments$exclude, x)
     }
-    results <- .onStudy(paste0("tl.", name), x, arguments)
+    # A stored table that no longer fits matters only to those who read it.
+    study <- suppressWarnings(.describe(x), classes = "siftWarning")
+    results <- .callPython(paste0("tl.", name), arguments, study, .fetcher(x))
     .attachResults(x, results)
 }

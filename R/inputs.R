@@ -11,7 +11,8 @@
 
 .labelSheet <- function(labels, x) {
     sheet <- S4Vectors::DataFrame(group = unname(labels))
-    rownames(sheet) <- if (is.null(names(labels))) colnames(x) else names(labels)
+    named <- !is.null(names(labels))
+    rownames(sheet) <- if (named) names(labels) else colnames(x)
     sheet
 }
 
@@ -39,29 +40,37 @@
     SummarizedExperiment::`colData<-`(experiment, value = sheet)
 }
 
-# The row of the sheet for each column of the matrix. Position counts only
-# where the sheet or the matrix does not name its samples at all.
-.sheetRows <- function(sheet, names, shape) {
+# The row of the sheet for each of the names, or NULL if it names no samples.
+.rowsByName <- function(sheet, names) {
     candidates <- lapply(
         c(list(rownames(sheet)), .plainColumns(sheet)), as.character
     )
-    for (ids in if (!is.null(names)) candidates) {
-        if (identical(ids, names)) {
-            return(seq_along(names))
-        }
-        if (all(names %in% ids) && !anyDuplicated(ids[ids %in% names])) {
-            return(match(names, ids))
-        }
+    if (any(vapply(candidates, identical, logical(1L), names))) {
+        return(seq_along(names))
     }
-    overlap <- vapply(candidates, function(ids) sum(names %in% ids), 0L)
-    named <- !is.null(names) && !is.null(rownames(sheet))
-    if (named || max(overlap) > length(names) / 2) {
-        ids <- candidates[[which.max(overlap)]]
+    unmatched <- lapply(candidates, function(ids) {
+        names[!names %in% setdiff(ids, ids[duplicated(ids)])]
+    })
+    best <- which.min(lengths(unmatched))
+    if (!length(unmatched[[best]])) {
+        return(match(names, candidates[[best]]))
+    }
+    named <- vapply(candidates, function(ids) mean(names %in% ids), numeric(1L))
+    if (!is.null(rownames(sheet)) || any(named > 0.5)) {
         .fail(
             "`samples` needs exactly one row for each column of `x`, and has ",
-            "not for: ", .listing(setdiff(names, setdiff(ids, ids[duplicated(ids)]))),
-            ". Genes go in rows, and samples in columns."
+            "not for: ", .listing(unmatched[[best]]), ". Genes go in rows, ",
+            "and samples in columns."
         )
+    }
+    NULL
+}
+
+# Position counts only where the sheet or the matrix does not name its samples.
+.sheetRows <- function(sheet, names, shape) {
+    rows <- if (length(names)) .rowsByName(sheet, names)
+    if (!is.null(rows)) {
+        return(rows)
     }
     if (nrow(sheet) != shape[2L]) {
         .fail(

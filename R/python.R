@@ -147,10 +147,10 @@ siftInstall <- function(python = NULL) {
     project <- .project()
     fresh <- !is.null(python) || !.isRecentPython(own)
     if (fresh) {
-        names <- c("python3", "python", paste0("python3.", 20:11))
-        python <- Find(.isRecentPython, Sys.which(c(python, names)[
-            if (is.null(python)) TRUE else 1L
-        ]))
+        if (is.null(python)) {
+            python <- c("python3", "python", paste0("python3.", 20:11))
+        }
+        python <- Find(.isRecentPython, Sys.which(path.expand(python)))
         if (is.null(python)) {
             .fail(
                 "No Python ", project[["requires-python"]], " was found. ",
@@ -161,7 +161,8 @@ siftInstall <- function(python = NULL) {
     }
     run <- function(program, ...) system2(program, shQuote(c(...))) == 0L
     built <- !fresh || run(python, "-m", "venv", "--clear", folder)
-    if (!built || !run(own, "-m", "pip", "install", "-q", project$dependencies)) {
+    install <- c("-m", "pip", "install", "--quiet", project$dependencies)
+    if (!built || !run(own, install)) {
         if (fresh) unlink(folder, recursive = TRUE)
         .fail(
             "The virtualenv could not be built; the lines above say why. It ",

@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGE = [
     *(".Rbuildignore", ".lintr", "DESCRIPTION", "LICENSE", "NAMESPACE", "pyproject.toml"),
-    *("R", "inst", "man", "src", "tests", "vignettes"),
+    *("R", "man", "src", "tests", "vignettes"),
 ]
 
 

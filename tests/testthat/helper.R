@@ -10,6 +10,11 @@ needs <- function(package) {
     if (!nzchar(Sys.getenv("CI"))) testthat::skip_if_not_installed(package)
 }
 
+# One analysis that writes sample columns, and one that writes gene columns.
+both <- function(x, ...) {
+    quietly(siftRankGenes(aicous(x, "condition", ...), "condition"))
+}
+
 smallStudy <- function(...) siftSimulate(n.genes = 300, ...)
 
 # A study with everything that a careless conversion would change.
@@ -26,13 +31,13 @@ awkwardStudy <- function() {
     study$time <- as.POSIXct("2020-01-01", tz = "Europe/Paris") + c(NA, 1:11)
     assay(study, "logged") <- log2(assay(study) + 1)
     genes <- rowData(study)
-    ranges <- GRanges(
-        rep(c("chr2", "chr1"), 150), IRanges(1:300, width = 10), "+",
+    ranges <- GenomicRanges::GRanges(
+        paste0(c("chr2", "chr1"), ":", 1:300, "-", 10:309, ":+"),
         seqlengths = c(chr2 = 500L, chr1 = 600L)
     )
     rowRanges(study) <- setNames(ranges, rownames(study))
     rowData(study) <- genes
-    metadata(study) <- list(lab = "ours", depth = list(lanes = 1:3))
+    S4Vectors::metadata(study) <- list(lab = "ours", depth = list(lanes = 1:3))
     study
 }
 
@@ -43,6 +48,6 @@ withoutResults <- function(study, original) {
     mcols(samples) <- mcols(genes) <- NULL
     colData(study) <- samples
     rowData(study) <- genes
-    metadata(study)$samplesift <- NULL
+    S4Vectors::metadata(study)$samplesift <- NULL
     study
 }

@@ -1,9 +1,6 @@
 study <- smallStudy()
 counts <- assay(study)
 sheet <- as.data.frame(colData(study))
-both <- function(x, ...) {
-    quietly(siftRankGenes(aicous(x, "condition", ...), "condition"))
-}
 reference <- both(study)
 distance <- reference$aicous_distance
 score <- rowData(reference)$snr_score
@@ -42,7 +39,9 @@ test_that("a matrix that crosses in several blocks arrives whole", {
     values <- `storage.mode<-`(round(assay(large) * 100), "integer")
     values[1, 24] <- NA
     expect_warning(
-        result <- quietly(siftRankGenes(values, large$condition, scale = "log")),
+        result <- quietly(
+            siftRankGenes(values, large$condition, scale = "log")
+        ),
         "1 value missing"
     )
     moments <- function(group) {
@@ -81,12 +80,15 @@ test_that("DESeq2's size factors are used, and DESeq2 still works after", {
     logged <- log2(DESeq2::counts(dds, normalized = TRUE) + 1)
     expected <- both(logged, samples = sheet, scale = "log")
     kept <- !is.na(rowData(result)$snr_score)
-    expect_equal(rowData(result)$snr_score[kept], rowData(expected)$snr_score[kept])
+    expect_equal(
+        rowData(result)$snr_score[kept], rowData(expected)$snr_score[kept]
+    )
 
     fit <- function(x) DESeq2::DESeq(x, fitType = "mean", quiet = TRUE)
     plain <- suppressMessages(DESeq2::DESeqDataSet(study, ~condition))
     DESeq2::sizeFactors(plain) <- rep(c(0.5, 2), 12)
-    expect_equal(DESeq2::results(both(fit(result))), DESeq2::results(fit(plain)))
+    fitted <- both(fit(result))
+    expect_equal(DESeq2::results(fitted), DESeq2::results(fit(plain)))
 })
 
 test_that("a DGEList brings its normalisation, and an EList its scale", {

@@ -29,9 +29,7 @@ test_that("NA is a missing value or label on the way in, and comes back", {
     study$condition[2] <- NA
     assay(study)[1, ] <- 5
     assay(study)[2, 1] <- NA
-    suppressWarnings(classes = "siftWarning", {
-        result <- quietly(siftRankGenes(aicous(study, "condition"), "condition"))
-    })
+    result <- suppressWarnings(both(study), classes = "siftWarning")
     expect_identical(result$aicous_distance[2], NA_real_)
     expect_identical(which(is.na(rowData(result)$snr_rank)), 1L)
     expect_false(any(is.nan(rowData(result)$snr_rank)))
