@@ -55,6 +55,7 @@
     table <- BiocGenerics::as.data.frame(unname(GenomicRanges::granges(ranges)))
     study$var <- c(.plainColumns(table[.rangeColumns]), study$var)
     sequences <- BiocGenerics::as.data.frame(GenomicRanges::seqinfo(ranges))
+    sequences$genome <- factor(sequences$genome) # h5ad has no NA for text
     study$uns[["r"]]$seqinfo <- .plain(sequences)
     study
 }
