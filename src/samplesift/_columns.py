@@ -1,34 +1,17 @@
 """Turn the obs columns and sample names that a user gives into checked arrays."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from samplesift._core.arrays import Bools, Ints
+from samplesift._core.arrays import Bools
+from samplesift._core.factor import Factor
 from samplesift._errors import SiftError, listing
 
 Columns: TypeAlias = str | Sequence[str] | None
 Exclude: TypeAlias = str | Iterable[str] | None
-
-
-@dataclass(frozen=True)
-class Factor:
-    """A categorical column: a code for each sample, -1 where it has no label."""
-
-    name: str
-    codes: Ints
-    levels: list[str]
-    ordered: bool = False
-
-    def only(self, samples: Bools) -> "Factor":
-        """Take the labels off all other samples, and drop the levels that this leaves unused."""
-        codes = np.where(samples, self.codes, -1)
-        present = np.unique(codes[codes >= 0])
-        renumbered = np.where(codes >= 0, np.searchsorted(present, codes), -1)
-        return Factor(self.name, renumbered, [self.levels[level] for level in present], self.ordered)
 
 
 def names_of(columns: Columns) -> list[str]:

@@ -1,5 +1,6 @@
 """The one way in: a container becomes a checked, log-scale matrix and its groups."""
 
+import inspect
 import logging
 import warnings
 import zlib
@@ -15,14 +16,14 @@ from samplesift._columns import Columns, Exclude, Factor, crossed, excluded_samp
 from samplesift._core.arrays import Bools, Floats, Ints
 from samplesift._core.matrix import LogMatrix
 from samplesift._core.normalise import log_matrix
-from samplesift._core.scale import Scale, ScaleChoice, could_be_unlogged, guess_scale
+from samplesift._core.scale import Scale, ScaleChoice, could_be_unlogged, guess_scale, observed_values
 from samplesift._core.source import RowSource
 from samplesift._core.tally import Tally, tally
 from samplesift._errors import SiftError, SiftWarning, counted, listing
 
 logger = logging.getLogger("samplesift")
 
-PROBE_SAMPLES = 100
+PROBE_SAMPLES = 40
 SIZE_FACTOR_COLUMNS = ("sizeFactor", "size_factors")
 SCALE_NOTES = {
     "counts": "counts: normalised for depth and composition, then logged",
@@ -48,6 +49,9 @@ class Study:
     order: Ints
     """The samples in an order that only their names decide: key folds, draws and ties on it."""
     notes: list[str] = field(default_factory=list)
+    quiet: bool = False
+    """Only collect the notes: this is a part of a study, whose owner speaks for it."""
+    warned: set[str] = field(default_factory=set)
 
     @property
     def labelled(self) -> Ints:
@@ -64,13 +68,16 @@ class Study:
 
     def note(self, text: str) -> None:
         self.notes.append(text)
-        logger.info(text)
+        if not self.quiet:
+            logger.info(text)
 
     def warn(self, text: str) -> None:
         self.notes.append(text)
-        warnings.warn(text, SiftWarning, stacklevel=_callers_level())
+        self.warned.add(text)
+        if not self.quiet:
+            warnings.warn(text, SiftWarning, stacklevel=_callers_level())
 
-    def require_groups(self, size: int = 2, count: int = 2) -> None:
+    def require_groups(self, size: int = 2, count: int = 2, otherwise: str = "") -> None:
         """Refuse a study that has not `count` groups of at least `size` samples."""
         sizes = np.bincount(self.groups.codes[self.groups.codes >= 0], minlength=len(self.groups.levels))
         if (sizes >= size).sum() < count:
@@ -78,7 +85,7 @@ class Study:
             raise SiftError(
                 f"This needs at least {counted(count, 'group')} of {size} or more samples, and "
                 f"'{self.groups.name}' has {counted(len(sizes), 'group')}: {found}. "
-                "Group by a column that tells the conditions apart."
+                f"Group by a column that tells the conditions apart{otherwise}."
             )
 
 
@@ -90,6 +97,7 @@ def load_study(
     scale: ScaleChoice = "auto",
     exclude: Exclude = None,
     min_expressed: int | None = None,
+    quiet: bool = False,
 ) -> Study:
     """Check and prepare `adata`, which is never changed.
 
@@ -127,6 +135,7 @@ def load_study(
     study = Study(
         matrix, obs.index, adata.var_names, factors, groups.only(used), excluded, seen.empty, seen.sample_total, order
     )
+    study.quiet = quiet
     study.note(f"The values were {'taken to be' if scale == 'auto' else 'given as'} {SCALE_NOTES[chosen]}.")
     if factor_column:
         study.note(f"Size factors come from the sample column '{factor_column}'.")
@@ -168,8 +177,7 @@ def _name_order(names: pd.Index, totals: Floats) -> Ints:
 
 def _choose_scale(adata: AnnData, layer: str | None, probe: Floats) -> Scale:
     varies = np.fmax.reduce(probe, axis=0) > np.fmin.reduce(probe, axis=0)
-    values = probe[:, varies] if varies.any() else probe
-    values = values[np.isfinite(values)]
+    values = observed_values(probe[:, varies] if varies.any() else probe)
     stated = adata.uns.get("sift_input", {}).get("scale") if layer is None else None
     # What the reader knew is out of date once the user has logged or scaled X.
     if stated == "log" or (stated and could_be_unlogged(values) and (stated == "linear" or values.min() >= 0)):
@@ -212,8 +220,6 @@ def _report_losses(study: Study, seen: Tally, unlabelled: Bools) -> None:
 
 def _callers_level() -> int:
     """The stack level of the first frame outside samplesift, so that a warning points at the user's line."""
-    import inspect
-
     package, frame, level = str(Path(__file__).parent), inspect.currentframe(), 0
     while frame is not None and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1

@@ -50,12 +50,14 @@ class LogMatrix:
                 np.copyto(block, self.fill[chosen], where=np.isnan(block))
             yield numbers, block
 
-    def dense(self, rows: Ints | None = None, columns: Ints | None = None, *, filled: bool = True) -> Floats:
+    def dense(
+        self, rows: Ints | None = None, columns: Ints | None = None, *, filled: bool = True, dtype: type = np.float64
+    ) -> Floats:
         """Gather distinct `rows` and `columns`, each in any order, into one array."""
         rows = np.arange(self.shape[0]) if rows is None else np.asarray(rows)
         row_order = np.argsort(rows)
         ascending = None if columns is None else np.sort(columns)
-        values = np.empty((len(rows), self.shape[1] if columns is None else len(columns)))
+        values = np.empty((len(rows), self.shape[1] if columns is None else len(columns)), dtype)
         back = None if columns is None else np.argsort(np.argsort(columns))
         done = 0
         for numbers, block in self.blocks(rows[row_order], ascending, filled=filled):

@@ -6,7 +6,7 @@ import numpy as np
 
 from samplesift._core.arrays import Bools, Floats, Ints
 from samplesift._core.matrix import LogMatrix
-from samplesift._core.scale import Scale, zeros_are_missing
+from samplesift._core.scale import Scale, observed_values, zeros_are_missing
 from samplesift._core.source import RowSource
 from samplesift._core.tally import Tally
 from samplesift._errors import SiftError
@@ -38,7 +38,7 @@ def log_matrix(
             size_factors = _median_ratios(source, genes, probe_values[:, genes], probe_rows, tally.sample_total)
         matrix = LogMatrix(source, genes, scale, size_factors / np.exp(np.log(size_factors[used]).mean()))
     elif scale == "linear":
-        values = probe_values[:, kept][np.isfinite(probe_values[:, kept])]
+        values = observed_values(probe_values[:, kept])
         if not (values > 0).any():
             raise SiftError("No value is above zero, so none can be logged. Set scale to 'log' to use them as given.")
         zeros_missing = zeros_are_missing(values) and np.nanmin(tally.gene_min[kept]) == 0

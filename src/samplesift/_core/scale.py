@@ -15,6 +15,11 @@ LARGEST_LOG_VALUE = 50
 SMALLEST_INTENSITY = 100
 
 
+def observed_values(block: Floats) -> Floats:
+    values = block.ravel()
+    return values[~np.isnan(values)] if np.isnan(values.sum()) else values
+
+
 def could_be_unlogged(values: Floats) -> bool:
     return bool(values.max() > LARGEST_LOG_VALUE or (values == np.round(values)).all())
 
@@ -26,9 +31,11 @@ def zeros_are_missing(values: Floats) -> bool:
 
 def guess_scale(values: Floats) -> Scale:
     """Name the scale of a flat sample of finite values, or refuse where it cannot be told and would matter."""
-    positive = values[values > 0]
-    if (values < 0).mean() > 0.4 or not len(positive):
+    if (values < 0).mean() > 0.4 or values.max() <= 0:
         return "log"  # ratios or z-scores
+    if values.mean() >= 0.01 and not could_be_unlogged(values):
+        return "log"
+    positive = values[values > 0]
     whole = float((positive == np.round(positive)).mean())
     low, middle, high = np.quantile(positive, [0.01, 0.5, 0.99])
     skew = (high - middle) / max(middle - low, 1e-300)

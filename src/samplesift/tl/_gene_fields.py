@@ -11,24 +11,25 @@ GENES_FOR_SCANPY = 100
 
 
 def add_gene_fields(results: Results, scores: Floats, what: str, pattern: str = "{}") -> None:
-    """Add the score and rank of each gene, from groups-by-genes `scores`; `pattern` shapes the suffixes."""
-    study, levels = results.study, results.study.groups.levels
+    """Add the score and rank of each gene, from `scores` of groups by all genes; `pattern` shapes the suffixes."""
+    levels = results.study.groups.levels
     score, group = strongest(scores)
     sign = f"positive where higher in {levels[0]}" if len(levels) == 2 else "of its strongest group against the rest"
-    results.var[pattern.format("score")] = study.per_gene(score), f"{what}, {sign}"
-    results.var[pattern.format("rank")] = study.per_gene(ranks_by_size(score)), f"Rank by absolute score: {what}"
+    results.var[pattern.format("score")] = score, f"{what}, {sign}"
+    results.var[pattern.format("rank")] = ranks_by_size(score), f"Rank by absolute score: {what}"
     if len(levels) > 2:
-        codes = study.per_gene(np.where(np.isnan(score), -1, group), -1)
+        codes = np.where(np.isnan(score), -1, group)
         results.var[pattern.format("group")] = pd.Categorical.from_codes(codes, levels), "The gene's strongest group"
-        table = pd.DataFrame(study.per_gene(scores.T), columns=levels)
+        table = pd.DataFrame(scores.T, columns=levels)
         results.varm[pattern.format("scores")] = table, f"{what}, each group against the rest"
 
 
 def add_scanpy_ranking(results: Results, scores: Floats, method: str) -> None:
     """Store each group's top genes as `sc.pl.rank_genes_groups` expects them."""
     study, levels = results.study, results.study.groups.levels
-    top = np.argsort(-scores.round(TIE_DECIMALS), axis=1, kind="stable")[:, :GENES_FOR_SCANPY]
-    names = np.asarray(study.gene_names, dtype=object)[study.matrix.genes][top]
+    count = min(GENES_FOR_SCANPY, study.matrix.shape[1])
+    top = np.argsort(-scores.round(TIE_DECIMALS), axis=1, kind="stable")[:, :count]
+    names = np.asarray(study.gene_names, dtype=object)[top]
     results.uns["names"] = np.rec.fromarrays(list(names), dtype=[(level, object) for level in levels])
     results.uns["scores"] = np.rec.fromarrays(
         list(np.take_along_axis(scores, top, axis=1)), dtype=[(level, float) for level in levels]

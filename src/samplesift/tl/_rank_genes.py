@@ -75,6 +75,7 @@ def rank_genes(
     else:
         blocks = matrix.blocks(np.flatnonzero(codes >= 0), filled=False)
         scores = moment_scores(group_moments(blocks, codes, n_groups, matrix.shape[1]), method, matrix.detection_limit)
+    scores = study.per_gene(scores.T).T
     params = {"groupby": groupby, "layer": layer, "scale": scale, "exclude": study.sample_names[study.excluded]}
     results = Results("rank_genes", prefix, study, params)
     add_gene_fields(results, scores, DESCRIPTIONS[method])

@@ -1,0 +1,1 @@
+"""The audit between AnnData and the mathematics: reading the design, and putting findings into words."""

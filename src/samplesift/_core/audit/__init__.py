@@ -1,0 +1,1 @@
+"""The audit: one module for each kind of evidence, joined in `run`."""

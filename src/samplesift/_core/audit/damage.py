@@ -1,0 +1,69 @@
+"""The signs of a damaged sample. Each is a log ratio that grows with the damage."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from samplesift._core.arrays import Floats
+from samplesift._core.audit.prediction import Errors, Standardised
+from samplesift._core.audit.profiles import Profiles
+
+
+class Sign(NamedTuple):
+    name: str
+    usual_spread: float
+    """Its SD among sound replicates of real studies: the prior, which decides in a small study."""
+    per_roughness: float
+    """What that gains where replicates differ by as much as genes do."""
+    least_spread: float
+    """However alike the samples are, a difference below a few of these is no fault."""
+
+
+SIGNS = (
+    Sign("distance", 0.45, 0, 0.4),
+    Sign("noise", 0.3, 0.3, 0.12),
+    Sign("stable_genes", 0.4, 0.4, 0.15),
+    Sign("stray_genes", 0.2, 0.2, 0.11),
+    Sign("contrast", 0.015, 0.18, 0.015),
+    Sign("range", 0.025, 0.17, 0.02),
+    Sign("ceiling", 0.2, 0, 0.1),
+    Sign("detection", 0.05, 0, 0.04),
+    Sign("dominance", 0.12, 0, 0.08),
+)
+COLUMN = {sign.name: column for column, sign in enumerate(SIGNS)}
+
+
+def residual_signs(errors: Errors, standardised: Standardised, level: Floats) -> dict[str, Floats]:
+    """Noise in the typical gene, noise in the genes that others hold steady, their ratio, and a flattened profile."""
+    observed, squares = errors.observed, standardised.squares
+    share = 1 if observed is None else np.maximum(observed.mean(axis=1), 1e-9)
+    precision = 1 / standardised.variance if observed is None else observed / standardised.variance
+    stable = np.log(np.einsum("ij,ij->i", squares, precision) / (precision.sum(axis=1) + 1e-30) + 1e-9)
+    noise = np.log((np.sqrt(squares).mean(axis=1) / share) ** 2 + 1e-9)
+
+    # Background, bleed and foreign RNA all flatten a profile: its slope on the prediction falls below one.
+    profile = errors.predicted + level
+    if observed is None:
+        profile -= profile.mean(axis=1, keepdims=True)
+    else:
+        profile -= ((profile * observed).mean(axis=1) / share).astype(np.float32)[:, None]
+        profile *= observed
+    slope = 1 + np.einsum("ij,ij->i", errors.residuals, profile) / (np.einsum("ij,ij->i", profile, profile) + 1e-12)
+    contrast = -np.log(np.maximum(slope, 0.01))
+    return {"noise": noise, "stable_genes": stable, "stray_genes": stable - noise, "contrast": contrast}
+
+
+def distribution_signs(profiles: Profiles) -> dict[str, Floats]:
+    """From the sample's own values: an odd range, values piled at the top, or few genes detected."""
+    signs = {"detection": -np.log(profiles.detected + 1e-9)}
+    if profiles.quantiles.shape[1]:
+        low, upper, high, top = profiles.quantiles.T
+        span = high - low + 1e-9
+        signs.update(range=-np.log(span), ceiling=-np.log((top - upper) / span + 0.02))
+    return signs
+
+
+def variance_ratio(errors: Errors, standardised: Standardised) -> Floats:
+    """The log of the sample's variance, depth included, over that of a usual sample."""
+    seen = standardised.squares.shape[1] if errors.observed is None else errors.observed.sum(axis=1) + 1e-9
+    return np.log(standardised.squares.sum(axis=1) / seen * standardised.shallowness + 1e-9)

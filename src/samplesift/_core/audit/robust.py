@@ -1,0 +1,45 @@
+"""Robust centres, spreads and tail quantiles."""
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from samplesift._core.arrays import Floats
+
+MAD_TO_SD = 1.4826
+PRIOR_DF = 6
+TAIL = 0.88
+GROSS = 6
+SAMPLES_FOR_A_TAIL = 20
+
+
+def null_spread(deviations: Floats, usual: Floats, least: Floats) -> Floats:
+    """Each column's SD about zero among sound samples.
+
+    Real studies have a long upper tail, which counts where there are samples enough to see it. With few samples the
+    answer leans on `usual`; it is never under `least`.
+    """
+    seen = np.maximum(MAD_TO_SD * np.median(np.abs(deviations), axis=0), least)
+    if len(deviations) > SAMPLES_FOR_A_TAIL:
+        ordered, columns = np.sort(deviations, axis=0), np.arange(deviations.shape[1])
+        for _ in range(2):
+            position = TAIL * ((ordered <= GROSS * seen).sum(axis=0) - 1)
+            below, above = (
+                ordered[np.floor(position).astype(int), columns],
+                ordered[np.ceil(position).astype(int), columns],
+            )
+            seen = np.maximum(seen, (below + (above - below) * (position % 1)) / ndtri(TAIL))
+    df = max(len(deviations) - 2, 0) / 2  # a median is about half as efficient as a mean
+    return np.maximum(np.exp((df * np.log(seen) + PRIOR_DF * np.log(usual)) / (df + PRIOR_DF)), least)
+
+
+def upper_quantile(chance: float, df: float) -> float:
+    """The value that Student's t exceeds with this chance."""
+    return float(-stdtrit(df, chance))
+
+
+def row_median(values: Floats) -> Floats:
+    """The median along axis 1 of the values that are not NaN; NaN where there is none."""
+    ordered = np.sort(values, axis=1)
+    count = (~np.isnan(ordered)).sum(axis=1, keepdims=True)
+    low, high = (np.take_along_axis(ordered, at, axis=1) for at in (np.maximum(count - 1, 0) // 2, count // 2))
+    return ((low + high) / 2)[:, 0]
