@@ -144,6 +144,7 @@ def mfmw_facts(adata: ad.AnnData, paper: dict) -> dict:
     by_round = [names(adata.obs_names[adata.obs["mfmw_round"] == number]) for number in rounds["round"]]
     rows = (
         ("Outliers, by round", "; ".join(map(names, paper["rounds"])), "; ".join(by_round)),
+        ("Confirmed by the final genes", "all", names(flagged(adata, "mfmw_confirmed"))),
         ("Most frequent genes (serial: folds)", *(_counted(each) for each in (paper["counts"], counts[:10]))),
         ("The paper's genes here", "", _counted(counts[list(paper["counts"])])),
         ("Genes that any fold chose", paper["n_chosen"], (counts > 0).sum()),
@@ -183,12 +184,16 @@ def cohort_row(name: str, path: Path) -> dict:
         "New false outliers": "",
     }
     if name in CLEAR_COHORTS:
-        found = false = 0
+        found, false = np.zeros((2, 2), int)
         for _ in range(DRAWS):
             flipped = np.isin(np.arange(len(codes)), random.choice(len(codes), n_flipped, replace=False))
             outlier = mfmw_with(adata, (codes + flipped * random.integers(1, n_groups, len(codes))) % n_groups)
-            found, false = found + (outlier & flipped).sum(), false + (outlier & ~flipped & ~before).sum()
-        row |= {"Flipped labels found": f"{found} of {DRAWS * n_flipped}", "New false outliers": false}
+            both = np.array([outlier, adata.obs["mfmw_confirmed"]])
+            found, false = found + (both & flipped).sum(axis=1), false + (both & ~flipped & ~before).sum(axis=1)
+        row |= {
+            "Flipped labels found": f"{found[0]} of {DRAWS * n_flipped} ({found[1]})",
+            "New false outliers": f"{false[0]} ({false[1]})",
+        }
     shuffled = mfmw_with(adata, random.permutation(codes))
     return row | {"Labels shuffled": f"{shuffled.sum()} ({adata.uns['mfmw']['stop']})"}
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import samplesift as ss
@@ -102,6 +103,25 @@ def test_a_notebook_shows_a_bar_and_clears_it(lacks):
         kernel.execute_interactive(COUNT.format(1), output_hook=messages.append, timeout=60)
     drawn = [each["content"]["data"]["text/html"] for each in messages if each["msg_type"] == "update_display_data"]
     assert drawn[-2:] == ['Counting <progress max="9" value="9"></progress> 9/9', ""]
+
+
+@pytest.mark.parametrize(("tool", "options"), [(ss.tl.mfmw, {}), (ss.tl.evaluate_removal, {"exclude": "odd"})])
+def test_an_interrupt_in_compiled_code_stays_a_keyboard_interrupt(tool, options, lacks):
+    if not hasattr(signal, "setitimer"):
+        lacks("interval timers")
+    small, large = ss.datasets.simulate(12, 500), ss.datasets.simulate(200, 500, effect=0.1)
+    for adata in (small, large):
+        adata.obs["odd"] = np.arange(adata.n_obs) % 10 == 1
+    tool(small, "condition", n_jobs=1, **options)
+    earlier = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        for delay in (0.1, 0.11, 0.12, 0.13):
+            signal.setitimer(signal.ITIMER_REAL, delay)
+            with pytest.raises(KeyboardInterrupt):
+                tool(large, "condition", n_jobs=1, **options)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, earlier)
 
 
 def test_a_log_file_gets_no_bar():

@@ -114,6 +114,14 @@ def test_colon(cohort):
     assert check["relabelled"] > 0.95 > check["as_labelled"]
 
 
+def test_the_check_confirms_flipped_labels_and_not_the_samples_they_drag_along(cohort):
+    adata, flipped = cohort("leukemia"), ["5", "27", "39", "45"]
+    adata.obs.loc[flipped, "label"] = adata.obs.loc[flipped, "label"].astype(str).map({"ALL": "AML", "AML": "ALL"})
+    ss.tl.mfmw(adata, "label")
+    assert set(adata.obs_names[adata.obs["mfmw_confirmed"]]) == {*flipped, "66"} < outliers(adata)
+    assert "do not confirm" in adata.uns["mfmw"]["summary"]
+
+
 def test_leukemia(cohort):
     assert outliers(ss.tl.mfmw(cohort("leukemia"), "label", copy=True)) == {"66"}
 

@@ -29,7 +29,7 @@ def analysed(adata, **options):
 def assert_same(ours, theirs, check_exact=True):
     theirs = theirs[ours.obs_names, ours.var_names].copy()
     equal = partial(pd.testing.assert_frame_equal, check_exact=check_exact, check_categorical=False, check_dtype=False)
-    fields = "removal|mfmw_(outlier|round|status|count|rank|selected)"
+    fields = "removal|mfmw_(outlier|confirmed|round|status|count|rank|selected)"
     equal(ours.obs.filter(regex=fields), theirs.obs.filter(regex=fields))
     equal(ours.var.filter(regex=fields), theirs.var.filter(regex=fields))
     equal(ours.obsm["removal_knn_error"], theirs.obsm["removal_knn_error"])
@@ -68,6 +68,25 @@ def test_order_changes_no_specific_gene(seed):
     other.obs["condition"] = other.obs["condition"].cat.reorder_categories(adata.obs["condition"].cat.categories[::-1])
     ours, theirs = (ss.tl.specific_genes(each, "condition", scale="log", copy=True) for each in (adata, other))
     pd.testing.assert_frame_equal(ours.varm["specific"], theirs.varm["specific"], check_like=True)
+
+
+def test_missing_values_repeated_names_and_a_backed_file(tmp_path):
+    adata = ss.datasets.simulate([6, 6, 6, 6], 150, scale="log", effect=2)
+    adata.X[np.random.default_rng(0).random(adata.shape) < 0.03] = np.nan
+    adata.X[5] = np.nan
+    adata.obs_names = [*adata.obs_names[:-1], "S01"]
+    adata.var_names = ["gene"] * adata.n_vars
+    adata.write_h5ad(tmp_path / "study.h5ad")
+    with pytest.warns(UserWarning, match="not unique"):
+        backed = ad.read_h5ad(tmp_path / "study.h5ad", backed="r")
+    for each in (adata, backed):
+        ss.tl.evaluate_removal(each, "condition", exclude=["S02"], n_subsets=50)
+        ss.tl.mfmw(each, "condition", n_filtered=10)
+        ss.tl.specific_genes(each, "condition")
+    pd.testing.assert_frame_equal(adata.obs, backed.obs)
+    pd.testing.assert_frame_equal(adata.var, backed.var)
+    assert np.flatnonzero(adata.obs["removal_wv_error"].isna()).tolist() == [5]
+    assert ss.get.removal_curves(adata).notna().all(axis=None)
 
 
 def test_sparse_input(study, in_memory):
