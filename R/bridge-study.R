@@ -2,6 +2,8 @@
 # Only results are written back, so nothing else in the object can change.
 
 .valuesPerBlock <- 2^18
+# The gene columns in which the audit looks for XIST and the Y genes.
+.geneNameColumn <- "symbol|name|ensembl|gene_?ids?|^genes?$|description"
 
 .namesOr <- function(names, count) {
     if (is.null(names)) names <- as.character(seq_len(count))
@@ -35,7 +37,7 @@
     if (!whole) {
         # Long annotation would take more time to send than the analysis.
         wanted <- names(var) %in% .fieldsOf(store$uns, "var") |
-            grepl("symbol|name|id$|gene|ensembl", names(var), TRUE)
+            grepl(.geneNameColumn, names(var), ignore.case = TRUE)
         var <- var[wanted]
     }
     uns <- c(list(), store$uns)

@@ -23,6 +23,10 @@
     regmatches(text, calls) <- lapply(regmatches(text, calls), function(found) {
         vapply(sub("^ss[.]", "", found), .rName, character(1L))
     })
+    text <- sub(
+        "`bulk = sc.get.aggregate.* layer=\"sum\" and",
+        "scuttle::aggregateAcrossCells(), then audit the sums with", text
+    )
     exported <- mget(getNamespaceExports("samplesift"), topenv())
     arguments <- unlist(lapply(exported, methods::formalArgs))
     dotted <- unique(grep(".", arguments, fixed = TRUE, value = TRUE))

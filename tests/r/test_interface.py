@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import samplesift as ss
+from samplesift._audit.sex_check import NAME_COLUMN
 from samplesift.r._embedded import received
 from samplesift.r._from_r import from_r
 from samplesift.r._serve import _argument
@@ -43,6 +44,10 @@ def test_r_has_the_function_with_its_arguments_and_defaults(r, package, name):
     own = ONLY_R.get(name.partition(".")[0], {"x"})
     assert {argument: value for argument, value in in_r.items() if argument not in own} == expected
     assert f'{name.partition(".")[2] or name}", ' in "".join(r("deparse(body(f))"))
+
+
+def test_r_sends_the_gene_columns_that_the_audit_reads(package):
+    assert package[".geneNameColumn"][0] == NAME_COLUMN.pattern
 
 
 def test_the_two_packages_have_one_version():

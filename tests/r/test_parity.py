@@ -9,7 +9,7 @@ import samplesift as ss
 # Each tool's arguments, in Python and in R. They run in this order on one object, as later ones read earlier results.
 CALLS = {
     "aicous": ({}, "aicous(x, 'label')"),
-    "audit": ({}, "auditSamples(x, 'label')"),
+    "audit": ({"subject": "patient"}, "auditSamples(x, 'label', subject = 'patient')"),
     "evaluate_audit": ({"n_folds": 2}, "evaluateAudit(x, 'label', n.folds = 2)"),
     "rank_genes": ({"exclude": "aicous_outlier"}, "siftRankGenes(x, 'label', exclude = x$aicous_outlier)"),
     "evaluate_removal": ({"n_subsets": 20, "rng": 3}, "evaluateRemoval(x, 'label', n.subsets = 20, rng = 3)"),
@@ -23,7 +23,9 @@ CLASSES = {"ExpressionSet": ss.r.to_expression_set, "SummarizedExperiment": ss.r
 def colon(data_dir):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SAMPLESIFT_DATA", str(data_dir))
-        return ss.datasets.colon()
+        adata = ss.datasets.colon()
+    adata.obs["patient"] = adata.obs_names.str[1:].astype(int)
+    return adata
 
 
 def run_tools(study):
@@ -44,6 +46,7 @@ def from_r_package(rscript, data_dir, tmp_path_factory):
     code = f"""
     for (class in c("ExpressionSet", "SummarizedExperiment")) {{
         x <- siftColon(as = class)
+        x$patient <- as.integer(substring(colnames(x), 2))
         {steps}
         getters <- lapply(paste0("get.", c({", ".join(map(repr, ss.get.__all__))})), samplesift:::.rName)
         tables <- lapply(getters, function(name) getExportedValue("samplesift", name)(x))

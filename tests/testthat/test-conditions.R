@@ -17,6 +17,10 @@ test_that("notes, warnings and errors are R conditions", {
 test_that("advice is given in R's names", {
     expect_error(aicous(study, "condition", key.added = "a/b"), "^key.added")
     expect_error(aicous(study, "n_genes"), "column 'n_genes'")
+    cells <- matrix(seq_len(240000) %% 7 == 0, 1200) * seq_len(1200) %% 5
+    expect_error(
+        quietly(auditSamples(cells)), "aggregateAcrossCells.*allow[.]cells"
+    )
 })
 
 test_that("bad input is refused with its cause", {
