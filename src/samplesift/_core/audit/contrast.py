@@ -46,32 +46,33 @@ class Contrast:
         by_strength = np.argsort(-t.round(6), kind="stable")
         self._telling = by_strength[: int(np.clip((t > 4).sum(), min(10, len(t)), TELLING_GENES))]
         self._quiet = by_strength[len(t) // 2 :]
-        positions = second + self._position(residuals)
+        positions = second + self._position(residuals, self._telling)
         self._gap = np.quantile(positions[second == 0], 0.95), np.quantile(positions[second == 1], 0.05)
 
     def showing_genes(self, row: int, values: Floats, count: int) -> Ints:
         """The genes on which the sample sides most plainly with the second level."""
-        residuals, genes = self._residuals(row, values), self._telling
+        residuals, genes = self._residuals(row, values), _observed(self._telling, values)
         gain = (residuals[genes] ** 2 - (residuals[genes] - self._coefficients[0, genes]) ** 2) / self._variance[genes]
         return genes[np.argsort(-gain.round(6), kind="stable")[:count]]
 
     def blend(self, row: int, values: Floats, log_bases: tuple[float, ...]) -> Blend:
         """The best of mixing the log values themselves, and of mixing the RNA in each of `log_bases`."""
-        residuals, genes = self._residuals(row, values), self._telling
+        residuals, genes = self._residuals(row, values), _observed(self._telling, values)
         gaps, shares = self._coefficients[0, genes], SHARES[:, None]
         mixes = [shares * gaps]
         for base in log_bases:
             mixes.append(np.log(1 - shares + shares * base ** np.clip(gaps, -30, 30)) / np.log(base))
         misfit = (np.square(residuals[genes] - np.array(mixes)) / self._variance[genes]).mean(axis=2)
-        background = np.mean(residuals[self._quiet] ** 2 / self._variance[self._quiet])
-        position = self._position(residuals)
+        quiet = _observed(self._quiet, values)
+        background = np.mean(residuals[quiet] ** 2 / self._variance[quiet])
+        position = self._position(residuals, genes)
         clearance = min(position - self._gap[0], self._gap[1] - position)
         return Blend(*map(float, (SHARES[misfit.min(axis=0).argmin()], misfit.min(), background, clearance)))
 
-    def _position(self, residuals: Floats) -> Floats:
-        gaps = self._coefficients[0, self._telling]
-        weights = gaps / self._variance[self._telling]
-        return residuals[..., self._telling] @ weights / (gaps @ weights + 1e-300)
+    def _position(self, residuals: Floats, genes: Ints) -> Floats:
+        gaps = self._coefficients[0, genes]
+        weights = gaps / self._variance[genes]
+        return residuals[..., genes] @ weights / (gaps @ weights + 1e-300)
 
     def _context(self, rows: Ints) -> Floats:
         others = [each for number, each in enumerate(self._design.factors) if number != self._factor]
@@ -82,4 +83,9 @@ class Contrast:
         """From what the sample would be at the first level, less its own offset."""
         context = self._context(np.array([row]))[0] - self._context_mean
         residuals = values - self._coefficients[1] - context @ self._coefficients[2:]
-        return residuals - np.median(residuals[self._quiet])
+        return residuals - np.median(residuals[_observed(self._quiet, values)])
+
+
+def _observed(genes: Ints, values: Floats) -> Ints:
+    seen = genes[~np.isnan(values[genes])]
+    return seen if len(seen) else genes

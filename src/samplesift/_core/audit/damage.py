@@ -20,7 +20,7 @@ class Sign(NamedTuple):
 
 
 SIGNS = (
-    Sign("distance", 0.45, 0, 0.4),
+    Sign("distance", 0.5, 0, 0.33),
     Sign("noise", 0.3, 0.3, 0.12),
     Sign("stable_genes", 0.4, 0.4, 0.15),
     Sign("stray_genes", 0.2, 0.2, 0.11),
@@ -33,8 +33,8 @@ SIGNS = (
 COLUMN = {sign.name: column for column, sign in enumerate(SIGNS)}
 
 
-def residual_signs(errors: Errors, standardised: Standardised, level: Floats) -> dict[str, Floats]:
-    """Noise in the typical gene, noise in the genes that others hold steady, their ratio, and a flattened profile."""
+def measure_signs(profiles: Profiles, errors: Errors, standardised: Standardised, level: Floats) -> dict[str, Floats]:
+    """All signs but the distance and the dominance, which need the other samples."""
     observed, squares = errors.observed, standardised.squares
     share = 1 if observed is None else np.maximum(observed.mean(axis=1), 1e-9)
     precision = 1 / standardised.variance if observed is None else observed / standardised.variance
@@ -48,14 +48,11 @@ def residual_signs(errors: Errors, standardised: Standardised, level: Floats) ->
     else:
         profile -= ((profile * observed).mean(axis=1) / share).astype(np.float32)[:, None]
         profile *= observed
-    slope = 1 + np.einsum("ij,ij->i", errors.residuals, profile) / (np.einsum("ij,ij->i", profile, profile) + 1e-12)
-    contrast = -np.log(np.maximum(slope, 0.01))
-    return {"noise": noise, "stable_genes": stable, "stray_genes": stable - noise, "contrast": contrast}
+    breadth = np.einsum("ij,ij->i", profile, profile) + 1e-12
+    contrast = -np.log(np.maximum(1 + np.einsum("ij,ij->i", errors.residuals, profile) / breadth, 0.01))
+    signs = {"noise": noise, "stable_genes": stable, "stray_genes": stable - noise, "contrast": contrast}
 
-
-def distribution_signs(profiles: Profiles) -> dict[str, Floats]:
-    """From the sample's own values: an odd range, values piled at the top, or few genes detected."""
-    signs = {"detection": -np.log(profiles.detected + 1e-9)}
+    signs["detection"] = -np.log(profiles.detected + 1e-9)
     if profiles.quantiles.shape[1]:
         low, upper, high, top = profiles.quantiles.T
         span = high - low + 1e-9

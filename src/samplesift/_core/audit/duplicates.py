@@ -9,9 +9,9 @@ from samplesift._core.audit.robust import null_spread, upper_quantile
 
 TILE_VALUES = 2**23
 # Sampling error leaves this share of the Poisson noise in doubt.
-COUNTING_DOUBT = 0.15
+COUNTING_DOUBT = 0.1
 EXACT = 2e-5
-USUAL_SPREAD, LEAST_SPREAD = 0.45, 0.33
+USUAL_SPREAD, LEAST_SPREAD = 0.55, 0.33
 MOST_COPIES = 3
 
 
@@ -50,7 +50,7 @@ def find_twins(points: Floats, counting: Floats, subjects: Ints | None, alpha: f
     raw = np.maximum(gap + (1 - COUNTING_DOUBT) * pair_counting, 0)
     exact = raw <= EXACT * np.median(lengths)
     doubt = COUNTING_DOUBT * pair_counting + 1e-12
-    excess = np.maximum(raw - pair_counting, 0)
+    excess = np.maximum(gap, 0)
     usual = float(np.median(excess[~exact])) if (~exact).any() else float(np.median(lengths))
     closeness = np.where(exact, 0, (excess + doubt) / (usual + doubt))
 
@@ -64,7 +64,7 @@ def find_twins(points: Floats, counting: Floats, subjects: Ints | None, alpha: f
         if not exact[position]:
             # A tight tissue or a deep pair is close to many; copies stand apart from all but each other.
             around = np.sort(distances(np.array([position]))[0])[: min(MOST_COPIES, n - 1)]
-            beyond = max(around[-1] - COUNTING_DOUBT * pair_counting[position], 0) + doubt[position]
+            beyond = max(around[-1], 0) + doubt[position]
             if n < 4 or excess[position] + doubt[position] > threshold * beyond:
                 continue
         first, second = sorted((sets[position], sets[nearest[position]]))

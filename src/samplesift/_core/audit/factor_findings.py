@@ -88,7 +88,7 @@ def judge_factor(
         return Contrast(known_values[pair], rows[known][pair], second, design, factor)
 
     log_bases = (2.0, 10.0) if matrix.scale == "log" else (2.0,)
-    for position, values in zip(suspects, matrix.dense(rows[suspects], panels.markers), strict=True):
+    for position, values in zip(suspects, matrix.dense(rows[suspects], panels.markers, filled=False), strict=True):
         row, own = int(rows[position]), int(labels[position])
         other = int(towards[position] if towards[position] >= 0 else evidence.other[position])
         if towards[position] >= 0:

@@ -95,9 +95,12 @@ class Panels:
         offset = _centre_rows(deviations, observed)
 
         markers = values.take(self.markers, axis=1).astype(np.float32, copy=False) - self.marker_mean
-        _centre_rows(markers, None if matrix.fill is None else ~np.isnan(markers))
+        present = None if matrix.fill is None else ~np.isnan(markers)
+        _centre_rows(markers, present)
         markers /= self.marker_scale
         np.clip(markers, -3, 3, out=markers)
+        if present is not None:  # gaps would draw a sample's class scores towards the middle
+            markers /= np.maximum(present.mean(axis=1, keepdims=True), 0.25).astype(np.float32)
 
         quantiles = np.empty((len(rows), 0))
         if observed is None:

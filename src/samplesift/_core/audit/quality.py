@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from samplesift._core.arrays import Bools, Floats, Ints
-from samplesift._core.audit.damage import COLUMN, SIGNS, distribution_signs, residual_signs, variance_ratio
+from samplesift._core.audit.damage import COLUMN, SIGNS, measure_signs, variance_ratio
 from samplesift._core.audit.design import Design, VarianceComponents, has_peer, turn_in_class
 from samplesift._core.audit.prediction import Errors, Predictor
 from samplesift._core.audit.profiles import Profiles
@@ -51,6 +51,7 @@ class _Measured:
     """The signs, and last the variance ratio."""
     residuals: Floats
     similarity: Floats
+    leverage: Floats
 
 
 class QualityModel:
@@ -128,7 +129,7 @@ class QualityModel:
     def _measure(self, profiles: Profiles, products: Floats, squared: Floats, errors: Errors) -> _Measured:
         rows, basis, panels = profiles.rows, self._predictor.basis, self._space.panels
         standardised = self._predictor.standardise(errors)
-        found = residual_signs(errors, standardised, panels.level) | distribution_signs(profiles)
+        found = measure_signs(profiles, errors, standardised, panels.level)
         found["distance"] = self._remoteness(rows, squared)
         if panels.matrix.scale != "log":
             found["dominance"] = np.log(2) * (profiles.bulk - errors.weights @ basis.bulk)
@@ -143,7 +144,7 @@ class QualityModel:
         similarity = products[:, self._trusted] / np.sqrt(np.diag(self._space.gram)[self._trusted] + 1e-12)
         similarity[rows[:, None] == basis.rows] = -np.inf
         residuals = errors.residuals / np.sqrt(standardised.variance)
-        return _Measured(np.column_stack([signs, variance]), residuals, similarity)
+        return _Measured(np.column_stack([signs, variance]), residuals, similarity, errors.leverage)
 
     def _excess(self, rows: Ints, measured: _Measured) -> Floats:
         """Each figure over that of the most similar trusted samples: tissues and batches differ in their noise."""
@@ -154,14 +155,15 @@ class QualityModel:
         near &= np.arange(nearest.shape[1]) < count[:, None]
         local = row_median(np.where(near[:, :, None], self._usual[nearest], np.nan))
         overall = row_median(self._usual.T)
-        # A few unusually tight neighbours must not make an ordinary sample stand out.
-        centre = np.fmax(local, overall + (local - overall) * (count / (count + 2))[:, None])
+        centre = overall + (local - overall) * (count / (count + 2))[:, None]  # a few neighbours say little
         return measured.figures - np.where(np.isnan(centre), overall, centre)
 
     def _judge(self, profiles: Profiles, measured: _Measured, excess: Floats) -> Quality:
         weight = np.clip(np.exp(-np.nan_to_num(excess[:, -1])), LEAST_WEIGHT, 1)
         imprecision = self._design.imprecision[profiles.rows, None]
         excess = excess[:, :-1] - VARIANCE_SIGNS * np.clip(excess[:, :-1], 0, np.log(imprecision))
-        z = excess / (self._spread * np.where(VARIANCE_SIGNS, 1, np.sqrt(imprecision)))
+        # Where the design expects a sample to differ more, its shape may too.
+        leeway = np.where(VARIANCE_SIGNS, 1, np.sqrt(imprecision * np.maximum(measured.leverage, 1)))
+        z = excess / (self._spread * leeway)
         z[:, COLUMN["range"]] = np.abs(z[:, COLUMN["range"]])
         return Quality(excess, z, weight, measured.residuals)

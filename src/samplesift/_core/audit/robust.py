@@ -20,14 +20,10 @@ def null_spread(deviations: Floats, usual: Floats, least: Floats) -> Floats:
     """
     seen = np.maximum(MAD_TO_SD * np.median(np.abs(deviations), axis=0), least)
     if len(deviations) > SAMPLES_FOR_A_TAIL:
-        ordered, columns = np.sort(deviations, axis=0), np.arange(deviations.shape[1])
         for _ in range(2):
-            position = TAIL * ((ordered <= GROSS * seen).sum(axis=0) - 1)
-            below, above = (
-                ordered[np.floor(position).astype(int), columns],
-                ordered[np.ceil(position).astype(int), columns],
-            )
-            seen = np.maximum(seen, (below + (above - below) * (position % 1)) / ndtri(TAIL))
+            sound = (deviations <= GROSS * seen).all(axis=1)
+            if sound.any():
+                seen = np.maximum(seen, np.quantile(deviations[sound], TAIL, axis=0) / ndtri(TAIL))
     df = max(len(deviations) - 2, 0) / 2  # a median is about half as efficient as a mean
     return np.maximum(np.exp((df * np.log(seen) + PRIOR_DF * np.log(usual)) / (df + PRIOR_DF)), least)
 
