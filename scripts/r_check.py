@@ -75,6 +75,11 @@ def check(work):
     log = (work / "samplesift.Rcheck" / "00check.log").read_text(encoding="utf-8")
     if not re.search(r"^Status: (OK|\d+ NOTEs?)$", log, re.MULTILINE):
         sys.exit("R CMD check must end with no error or warning.")
+    for page in work.glob("samplesift.Rcheck/samplesift/doc/*.html"):
+        if "This copy was built without" in page.read_text(encoding="utf-8"):
+            print(f"The code of the vignette {page.name} did not run: it lacks scanpy or the public studies.")
+            if os.environ.get("CI"):
+                sys.exit("In CI every vignette must run.")
 
 
 def fresh(work):

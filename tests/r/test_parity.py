@@ -57,16 +57,17 @@ def from_r_package(rscript, data_dir, tmp_path_factory):
 
 
 def assert_same(found, expected):
-    """Exactly, but for scores, which may differ by 1e-10, and the width of integers, of which R has one."""
+    """Exactly, but for scores, which may differ by 1e-10, and how integers and text are stored: R has one way each."""
     if isinstance(expected, dict):
         assert list(found) == list(expected)
         for key in expected:
             assert_same(found[key], expected[key])
     elif isinstance(expected, pd.DataFrame):
         assert [each.kind for each in found.dtypes] == [each.kind for each in expected.dtypes]
-        pd.testing.assert_frame_equal(
-            found, expected, check_dtype=False, check_column_type=False, check_index_type=False, rtol=0, atol=1e-10
-        )
+        for name in expected.select_dtypes("category"):
+            assert list(found[name].cat.categories) == list(expected[name].cat.categories)
+        lenient = dict.fromkeys(["check_dtype", "check_column_type", "check_index_type", "check_categorical"], False)
+        pd.testing.assert_frame_equal(found, expected, rtol=0, atol=1e-10, **lenient)
     elif isinstance(expected, np.recarray):
         assert_same(pd.DataFrame(found), pd.DataFrame(expected))
     elif np.asarray(expected).dtype.kind == "f":

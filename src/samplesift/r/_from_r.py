@@ -59,7 +59,7 @@ def numbers(value: Vector) -> Any:
 def frame(columns: Vector, index: Any) -> pd.DataFrame:
     """Convert a named list of columns, whose names may repeat."""
     table = pd.DataFrame(dict(enumerate(map(column, columns.data))), index=index)
-    table.columns = pd.Index([name or "" for name, _ in columns.items()], dtype=object)
+    table.columns = pd.Index([name or "" for name, _ in columns.items()])
     return table
 
 

@@ -52,7 +52,7 @@ class RStudy:
     def to_anndata(self, layers: Iterable[str | None]) -> AnnData:
         """Build an AnnData with these layers; None stands for `X`."""
         obs, var = (
-            frame(self._parts[slot], pd.Index(self._parts[names].data, dtype=object))
+            frame(self._parts[slot], pd.Index(self._parts[names].data))
             for slot, names in (("obs", "samples"), ("var", "genes"))
         )
         values = {name: self._assay(name, (len(obs), len(var))) for name in layers}
