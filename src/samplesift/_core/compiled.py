@@ -13,7 +13,10 @@ NEIGHBOURS = 3
 
 
 def compiled(function: Loop) -> Loop:
-    """Compile on first use, free of the GIL, and keep the machine code on disk."""
+    """Compile on first use, free of the GIL, and keep the machine code on disk.
+
+    A loop that Python calls must not return a tuple of arrays: numba would turn Ctrl-C into a SystemError.
+    """
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
     try:
         return cast(Loop, njit(cache=True, **options)(function))

@@ -48,7 +48,7 @@ def mfmw_rounds(adata: AnnData, key: str = "mfmw") -> pd.DataFrame:
     Examples
     --------
     >>> import samplesift as ss
-    >>> adata = ss.tl.mfmw(ss.datasets.simulate(6, n_outliers=0), "condition", copy=True)
+    >>> adata = ss.tl.mfmw(ss.datasets.simulate(n_outliers=0), "condition", copy=True)
     >>> ss.get.mfmw_rounds(adata)["n_wrong"].tolist()
     [1, 0]
     """
@@ -61,7 +61,7 @@ def mfmw_votes(adata: AnnData, key: str = "mfmw") -> pd.DataFrame:
     Examples
     --------
     >>> import samplesift as ss
-    >>> adata = ss.tl.mfmw(ss.datasets.simulate(6), "condition", copy=True)
+    >>> adata = ss.tl.mfmw(ss.datasets.simulate(), "condition", copy=True)
     >>> list(ss.get.mfmw_votes(adata))
     ['round', 'sample', 'label', 'status', 'wv', 'knn', 'svm']
     """
@@ -74,7 +74,7 @@ def mfmw_genes(adata: AnnData, key: str = "mfmw") -> pd.DataFrame:
     Examples
     --------
     >>> import samplesift as ss
-    >>> adata = ss.tl.mfmw(ss.datasets.simulate(6), "condition", copy=True)
+    >>> adata = ss.tl.mfmw(ss.datasets.simulate(), "condition", copy=True)
     >>> list(ss.get.mfmw_genes(adata))
     ['round', 'gene', 'count']
     """
@@ -92,7 +92,7 @@ def mfmw_check(adata: AnnData, key: str = "mfmw") -> pd.DataFrame:
     Examples
     --------
     >>> import samplesift as ss
-    >>> adata = ss.tl.mfmw(ss.datasets.simulate(6, n_outliers=0), "condition", copy=True)
+    >>> adata = ss.tl.mfmw(ss.datasets.simulate(n_outliers=0), "condition", copy=True)
     >>> ss.get.mfmw_check(adata)["relabelled"].tolist()
     [1.0, 1.0, 1.0, 1.0]
     """

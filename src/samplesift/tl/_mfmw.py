@@ -67,11 +67,12 @@ def mfmw(
 
     Returns
     -------
-    Writes `obs["mfmw_outlier"]`; `obs["mfmw_round"]`, the round that removed the sample or 0; `obs["mfmw_status"]`,
-    its last vote (`right`, `wrong`, `indecisive` or `not assessed`); and `obs["mfmw_suggested"]`, the group that an
+    Writes `obs["mfmw_outlier"]`; `obs["mfmw_confirmed"]`, true for an outlier that the final genes also misclassify,
+    which few false ones are; `obs["mfmw_round"]`, the round that removed the sample or 0; `obs["mfmw_status"]`, its
+    last vote (`right`, `wrong`, `indecisive` or `not assessed`); and `obs["mfmw_suggested"]`, the group that an
     outlier was taken for. `var["mfmw_count"]` is how many folds of the last round chose a gene, `var["mfmw_rank"]`
     its rank by that (NaN if none did), and `var["mfmw_selected"]` marks the final set. `uns["mfmw"]["stop"]` is
-    `converged`, `no signal` or `too many`, and `["summary"]` says so in a sentence. See also `ss.get.mfmw_rounds`,
+    `converged`, `no signal` or `too many`, and `["summary"]` says so in words. See also `ss.get.mfmw_rounds`,
     `mfmw_votes`, `mfmw_genes` and `mfmw_check`.
 
     Examples

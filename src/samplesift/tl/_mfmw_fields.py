@@ -5,8 +5,15 @@ from dataclasses import asdict, replace
 import numpy as np
 import pandas as pd
 
-from samplesift._core.arrays import Ints
-from samplesift._core.mfmw.rounds import STOPS, Screening, leave_one_out, majority, rank_by_frequency
+from samplesift._core.arrays import Bools, Ints
+from samplesift._core.mfmw.rounds import (
+    STOPS,
+    Screening,
+    confirmed_outliers,
+    leave_one_out,
+    majority,
+    rank_by_frequency,
+)
 from samplesift._core.mfmw.settings import Settings, names_of_members
 from samplesift._errors import counted, listing
 from samplesift._results import Results
@@ -25,11 +32,13 @@ def mfmw_results(prefix: str, training: TrainingSet, settings: Settings, found: 
     relabelled = np.where(outlier, majority(last_named), codes)
     status = pd.Categorical.from_codes(training.per_sample(_ballots(last_named, codes), 0), STATUSES)
     suggested = training.group_names(training.per_sample(np.where(outlier, relabelled, -1), -1))
+    confirmed = confirmed_outliers(training.values, codes, found, settings)
     ranks = np.full(len(found.counts), np.nan)
     ranks[found.ranked] = np.arange(1, len(found.ranked) + 1)
 
     results = Results("mfmw", prefix, study, params)
     results.obs["outlier"] = training.per_sample(outlier, False), "MFMW names the sample an outlier"
+    results.obs["confirmed"] = training.per_sample(confirmed, False), "An outlier that the final genes also misclassify"
     results.obs["round"] = training.per_sample(found.removed_in, 0), "The round that removed the sample; 0 for none"
     results.obs["status"] = status, "The wrappers' last vote on the left-out sample: all right, all wrong, or split"
     results.obs["suggested"] = suggested, "The group that the wrappers take an outlier for"
@@ -38,7 +47,7 @@ def mfmw_results(prefix: str, training: TrainingSet, settings: Settings, found: 
     results.var["selected"] = training.per_gene(ranks <= found.n_final, False), "In MFMW's final set of genes"
     results.uns.update(
         stop=found.stop,
-        summary=_summary(training, found),
+        summary=_summary(training, found, confirmed),
         rounds=_rounds(training, found),
         votes=_votes(training, found, wrappers),
         genes=_genes(training, found),
@@ -53,7 +62,7 @@ def _ballots(named: Ints, codes: Ints) -> Ints:
     return right.any(axis=1) + 2 * (~right).any(axis=1)
 
 
-def _summary(training: TrainingSet, found: Screening) -> str:
+def _summary(training: TrainingSet, found: Screening, confirmed: Bools) -> str:
     """Also warns, where MFMW could not do its job."""
     study = training.study
     if found.stop != "converged":
@@ -64,7 +73,9 @@ def _summary(training: TrainingSet, found: Screening) -> str:
         study.warn(f"MFMW finds too little signal to judge labels between these groups: {listing(pairs)}.")
     outliers = study.sample_names[np.sort(training.rows[found.removed_in > 0])]
     named = f"{counted(len(outliers), 'outlier')} ({listing(outliers, 12)})" if len(outliers) else "no outlier"
-    return f"MFMW names {named} in {counted(len(found.rounds), 'round')}, and selects {counted(found.n_final, 'gene')}."
+    text = f"MFMW names {named} in {counted(len(found.rounds), 'round')}, and selects {counted(found.n_final, 'gene')}."
+    doubtful = study.sample_names[np.sort(training.rows[(found.removed_in > 0) & ~confirmed])]
+    return f"{text} Those genes do not confirm {listing(doubtful, 12)}." if len(doubtful) else text
 
 
 def _rounds(training: TrainingSet, found: Screening) -> pd.DataFrame:

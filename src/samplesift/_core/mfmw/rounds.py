@@ -21,7 +21,7 @@ MOST_OF_A_STUDY = 0.25
 Stop: TypeAlias = Literal["converged", "no signal", "too many"]
 STOPS = {
     "no signal": "MFMW names no outlier: the labels carry no signal that it can find, as its classifiers do no "
-    "better than chance allows with this many samples.",
+    "better than chance allows with this many samples. In a small study, a wrong label or two can cause this.",
     "too many": "MFMW names no outlier: its rounds would remove too large a part of a group or of the study, so the "
     "labels carry too little signal to tell a wrong one from a hard one.",
 }
@@ -143,6 +143,16 @@ def before_largest_drop(falling: Ints, most: int) -> int:
     Only the first `most` are looked at: far down the list, the step from two folds to one would win and mean nothing.
     """
     return int((falling / np.append(falling[1:], 1))[:most].argmax()) + 1
+
+
+def confirmed_outliers(values: Floats, codes: Ints, found: Screening, settings: Settings) -> Bools:
+    """The outliers that most wrappers still get wrong on the final genes, trained without any outlier.
+
+    Wrong labels in an early round's training samples lead it to choose poor genes, which condemn sound samples too.
+    """
+    kept, final = found.removed_in == 0, values[:, found.final_genes]
+    named = Panel(final[kept], codes[kept], int(codes.max()) + 1, settings).predict(final)
+    return ~kept & (majority(named) != codes)
 
 
 def leave_one_out(values: Floats, codes: Ints, n_groups: int, settings: Settings) -> Ints:

@@ -68,14 +68,13 @@ def measure_subset(by_sample: Floats, by_gene: Floats, codes: Ints, cuts: Ints, 
     from samplesift._core.removal.folds import classify_folds
 
     # Workers may be handed read-only arrays, for which numba would compile everything again.
-    arrays: list[Any] = [array.view() for array in (by_sample, by_gene, codes, member, cuts)]
-    for array in arrays:
+    shared: Any = [array.view() for array in (by_sample, by_gene, codes, member, cuts)]
+    for array in shared:
         array.flags.writeable = False
-    by_sample, by_gene, codes, member, cuts = arrays
-    folds = np.append(-1, np.flatnonzero(member))
-    parts = [
-        classify_folds(by_sample, by_gene, codes, member, cuts, folds[start : start + FOLDS_A_CALL])
-        for start in range(0, len(folds), FOLDS_A_CALL)
-    ]
-    wrong = np.concatenate([part for _, part in parts])[1:]
-    return np.vstack([parts[0][0], 1 - wrong.mean(axis=0)]), np.packbits(wrong, axis=-1)
+    by_sample, by_gene, codes, member, cuts = shared
+    folds, distinction = np.append(-1, np.flatnonzero(member)), np.empty(len(cuts))
+    calls = (folds[start : start + FOLDS_A_CALL] for start in range(0, len(folds), FOLDS_A_CALL))
+    wrong = np.concatenate(
+        [classify_folds(by_sample, by_gene, codes, member, cuts, some, distinction) for some in calls]
+    )[1:]
+    return np.vstack([distinction, 1 - wrong.mean(axis=0)]), np.packbits(wrong, axis=-1)

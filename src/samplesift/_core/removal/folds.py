@@ -14,13 +14,13 @@ SHORT_RUN = 24
 
 @compiled
 def classify_folds(
-    by_sample: Floats, by_gene: Floats, codes: Ints, member: Bools, cuts: Ints, folds: Ints
-) -> tuple[Floats, Bools]:
+    by_sample: Floats, by_gene: Floats, codes: Ints, member: Bools, cuts: Ints, folds: Ints, distinction: Floats
+) -> Bools:
     """Hold out each of `folds` from the samples in `member`.
 
     `by_sample` is samples by genes, centred on each gene; `by_gene` is genes by samples, centred on each sample.
-    Returns S for each cut, and folds by (weighted voting, kNN) by cuts, true for a mistake. The fold -1 holds out
-    nothing, and is the one that fills in S.
+    Returns folds by (weighted voting, kNN) by cuts, true for a mistake. The fold -1 holds out nothing, and fills in
+    `distinction` with S for each cut.
     """
     n_samples, n_genes = by_sample.shape
     count, total, squares = _group_sums(by_sample, codes, member)
@@ -32,7 +32,7 @@ def classify_folds(
     starts = np.empty(BINS + 1, np.uint32)
     picked = np.empty(n_groups * cuts[-1], np.uint32)
     distances = np.empty(n_samples)
-    distinction, wrong = np.zeros(len(cuts)), np.zeros((len(folds), 2, len(cuts)), np.bool_)
+    wrong = np.zeros((len(folds), 2, len(cuts)), np.bool_)
 
     for fold in range(len(folds)):
         held = folds[fold]
@@ -66,7 +66,7 @@ def classify_folds(
                 winner = group if vote[group] > vote[winner] else winner
             wrong[fold, 0, cut] = winner != own
             wrong[fold, 1, cut] = neighbours_vote(distances, codes) != own
-    return distinction, wrong
+    return wrong
 
 
 @compiled
