@@ -24,6 +24,8 @@ from samplesift._errors import SiftError, SiftWarning, counted, listing
 logger = logging.getLogger("samplesift")
 
 PROBE_SAMPLES = 40
+MOST_SAMPLES = 250_000
+MOST_GROUPS = 1000
 SIZE_FACTOR_COLUMNS = ("sizeFactor", "size_factors")
 SCALE_NOTES = {
     "counts": "counts: normalised for depth and composition, then logged",
@@ -108,6 +110,8 @@ def load_study(
     choose("scale", scale, get_args(ScaleChoice))
     obs = pd.DataFrame(adata.obs)
     factors = [factor(obs, name) for name in names_of(groupby)]
+    groups = crossed(factors, len(obs))
+    _refuse_oversized(groups)
     excluded = excluded_samples(obs, exclude)
     source = RowSource(_values(adata, layer))
     seen = tally(source, ~excluded)
@@ -131,7 +135,6 @@ def load_study(
     matrix = log_matrix(
         source, seen, used, (probe_rows, probe), chosen, min_expressed=min_expressed, size_factors=size_factors
     )
-    groups = crossed(factors, len(obs))
     study = Study(
         matrix, obs.index, adata.var_names, factors, groups.only(used), excluded, seen.empty, seen.sample_total, order
     )
@@ -147,6 +150,19 @@ def choose(name: str, value: object, choices: tuple[str, ...] | list[str]) -> No
     """Refuse an option that is not one of `choices`."""
     if not isinstance(value, str) or value not in choices:
         raise SiftError(f"{name} must be one of {listing(choices, 12)}, not {value!r}.")
+
+
+def _refuse_oversized(groups: Factor) -> None:
+    if len(groups.codes) > MOST_SAMPLES:
+        raise SiftError(
+            f"There are {len(groups.codes):,} samples, and the limit is {MOST_SAMPLES:,}. Split the study; "
+            "or, if these are single cells, sum them by sample with sc.get.aggregate."
+        )
+    if len(groups.levels) > MOST_GROUPS:
+        raise SiftError(
+            f"'{groups.name}' makes {len(groups.levels):,} groups, and the limit is {MOST_GROUPS:,}. "
+            "Group by a column of conditions, not of names or measurements."
+        )
 
 
 def _values(adata: AnnData, layer: str | None) -> Any:

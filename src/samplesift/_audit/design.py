@@ -76,6 +76,11 @@ def read_design(obs: pd.DataFrame, study: Study, columns: DesignColumns) -> tupl
         subjects=None if columns.subject is None else factor(obs, columns.subject).codes,
         imprecision=_imprecision(obs, study, usable, pseudobulk=columns.within is not None),
     )
+    for each in design.factors:
+        if each.ordered and len(each.levels) > 2:
+            study.note(
+                f"'{each.name}' was taken as ordered ({listing(each.levels)}): a next level's likeness is no fault."
+            )
     return design, batches
 
 

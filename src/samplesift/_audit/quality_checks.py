@@ -98,6 +98,7 @@ def _hidden_on_map(coordinates: Floats, groups: Ints, failed: Bools) -> Bools:
     for group in np.unique(groups[failed]):
         sound = coordinates[(groups == group) & ~failed & ~np.isnan(coordinates[:, 0])]
         if len(sound) >= 2:
-            inside = (np.abs(coordinates - sound.mean(axis=0)) <= 2.5 * sound.std(axis=0, ddof=1)).all(axis=1)
+            reach = np.maximum(2.5 * sound.std(axis=0, ddof=1), 0.15 * np.nanstd(coordinates, axis=0))
+            inside = (np.abs(coordinates - sound.mean(axis=0)) <= reach).all(axis=1)
             hidden |= inside & (groups == group)
     return hidden & failed

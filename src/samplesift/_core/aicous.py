@@ -10,7 +10,8 @@ from scipy.special import gammaln
 from samplesift._core.arrays import Floats, Ints
 
 SMALLEST_GROUP = 4
-EUCLIDEAN_TILE_VALUES = 2**24
+TILE_VALUES = 2**23
+FEWEST_IN_TILE = 64
 
 Reader: TypeAlias = Callable[[Ints], Floats]
 
@@ -34,7 +35,7 @@ def search(read: Reader, n_samples: int, n_genes: int, metric: str) -> Search:
     """Search one group. `read(members)` gives the profiles of those of its samples; ties keep their order."""
     tail_sums = _euclidean_tail_sums if metric == "euclidean" else _correlation_tail_sums
     profiles = read if metric == "euclidean" else lambda members: unit_profiles(read(members), metric)
-    height = max(64, (EUCLIDEAN_TILE_VALUES if metric == "euclidean" else 2**22) // n_genes)
+    height = max(FEWEST_IN_TILE, TILE_VALUES // max(n_genes, n_samples))
     tiles = [np.arange(start, min(start + height, n_samples)) for start in range(0, n_samples, height)]
 
     distance = np.concatenate([sums[:, 0] for _, sums in tail_sums(profiles, tiles, 0)]) / (n_samples - 1)
