@@ -88,7 +88,7 @@ def test_outliers_say_what_kind_they_are():
     assert "shares this artefact with s1, s25" in audited(designs.shared_artefact).obs["sift_reason"]["s0"]
     assert "Detects" in audited(designs.proteomics).obs["sift_reason"]["s2"]
     dominated = result(audited(designs.ribosomal_rna), "s2", "outlier")
-    assert "dominated" in dominated["note"]
+    assert "dominated by 4 genes" in dominated["note"]
     assert set(dominated["genes"].split(", ")) == {"g0", "g1", "g2", "g3"}
 
 

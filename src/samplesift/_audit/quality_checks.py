@@ -4,17 +4,19 @@ import numpy as np
 
 from samplesift._audit.table import FAIL, PASS, Check
 from samplesift._core.arrays import Bools, Floats, Ints
-from samplesift._core.audit.damage import COLUMN, SIGNS
+from samplesift._core.audit.damage import COLUMN
 from samplesift._core.audit.design import Design
+from samplesift._core.audit.outliers import Outliers
 from samplesift._core.audit.quality import FEWEST_SAMPLES
 from samplesift._core.audit.run import FEWEST_GENES, Findings
-from samplesift._errors import listing
+from samplesift._errors import counted, listing
 from samplesift._study import Study
 
 LOW_WEIGHT = 0.5
-DOMINANT_GENES = 5
+DOMINANT_GENES = 40
+DOMINANT_SHARE = 0.1
 # These name a cause, where the others only show its effects.
-TELLING_SIGNS = ("dominance", "detection", "ceiling")
+TELLING_SIGNS = ("detection", "ceiling")
 PHRASES = {
     "distance": "Lies {ratio:.1f} times as far from its nearest samples as they do from theirs",
     "noise": "Has {ratio:.1f} times the noise of similar samples after what they share is predicted",
@@ -24,6 +26,7 @@ PHRASES = {
     "range": "Has values that span {inverse:.2f} times the range of similar samples",
     "ceiling": "Has its highest values piled together, as saturation gives",
     "detection": "Detects {loss:.0%} fewer genes than similar samples",
+    "dominance": "Has {ratio:.1f} times the total that its ordinary genes imply",
 }
 
 
@@ -43,19 +46,14 @@ def outlier_check(study: Study, design: Design, findings: Findings) -> Check:
     for row in np.flatnonzero(assessed & ~failed & (outliers.weight < LOW_WEIGHT)):
         check.set(row, note=_imprecise(study, design, row, outliers.weight[row]))
     for found in findings.factors:
-        failed &= ~found.only_mixed | (outliers.z[:, [COLUMN[s] for s in TELLING_SIGNS]] > outliers.threshold).any(1)
+        failed &= ~found.only_mixed | (
+            outliers.z[:, [COLUMN[s] for s in (*TELLING_SIGNS, "dominance")]] > outliers.threshold
+        ).any(1)
 
     sharing, hidden = outliers.sharing(), _hidden_on_map(findings.sample_map.coordinates, design.groups, failed)
     for row in np.flatnonzero(failed):
-        z = np.nan_to_num(outliers.z[row])
-        sign = next((name for name in TELLING_SIGNS if z[COLUMN[name]] > outliers.threshold), SIGNS[z.argmax()].name)
-        if sign == "dominance":
-            what, genes = _dominance(study, row)
-        else:
-            excess = outliers.excess[row, COLUMN[sign]] / (2 if sign == "distance" else 1)
-            what = PHRASES[sign].format(ratio=np.exp(excess), inverse=np.exp(-excess), loss=1 - np.exp(-excess))
-            genes = "" if sign == "detection" else gene_names(study, outliers.genes[row])
-        text = f"{what} (z = {z[COLUMN[sign]]:.1f}, limit {outliers.threshold:.1f})"
+        sign, what, genes = _cause(study, outliers, row)
+        text = f"{what} (z = {outliers.z[row, COLUMN[sign]]:.1f}, limit {outliers.threshold:.1f})"
         text += f", most of all in {genes}" if genes else ""
         if len(others := [other for other in sharing.get(row, []) if failed[other]]):
             text += f"; it shares this artefact with {listing(study.sample_names[others], 4)}"
@@ -79,17 +77,31 @@ def _imprecise(study: Study, design: Design, row: int, weight: float) -> str:
     return f"No fault was found, but the sample {cause}, so its weight is {weight:.2f}."
 
 
-def _dominance(study: Study, row: int) -> tuple[str, str]:
+def _cause(study: Study, outliers: Outliers, row: int) -> tuple[str, str, str]:
+    """The sign that best explains an outlier, that in words, and the genes behind it."""
+    z = dict(zip(COLUMN, np.nan_to_num(outliers.z[row]), strict=True))
+    if z["dominance"] > outliers.threshold and (dominated := _dominance(study, row)):
+        return "dominance", *dominated
+    sign = next((name for name in TELLING_SIGNS if z[name] > outliers.threshold), max(z, key=z.__getitem__))
+    excess = outliers.excess[row, COLUMN[sign]] / (2 if sign == "distance" else 1)
+    what = PHRASES[sign].format(ratio=np.exp(excess), inverse=np.exp(-excess), loss=1 - np.exp(-excess))
+    return sign, what, "" if sign == "detection" else gene_names(study, outliers.genes[row])
+
+
+def _dominance(study: Study, row: int) -> tuple[str, str] | None:
     """Read from the raw values, as genes that only this sample expresses are not in the matrix."""
     source, others = study.matrix.source, np.sort(study.order[~study.empty[study.order]][:9])
-    shares = [np.nan_to_num(np.vstack([b for _, b in source.blocks(rows)])) for rows in (np.array([row]), others)]
-    own, usual = (np.median(each / each.sum(axis=1, keepdims=True), axis=0) for each in shares)
-    top = np.argsort(usual - own, kind="stable")[:DOMINANT_GENES]
-    top = top[(own - usual)[top] > 0.05 * (own - usual)[top[0]]]
-    what = (
-        f"Is dominated by a few genes, which take {own[top].sum():.0%} of it against {usual[top].sum():.0%} in others"
-    )
-    return what, ", ".join(map(str, study.gene_names[top]))
+    values = [np.vstack([block for _, block in source.blocks(rows)]) for rows in (np.array([row]), others)]
+    values = [np.fmax(each, 0) for each in values]
+    own, usual = (np.median(each / (each.sum(axis=1, keepdims=True) + 1e-300), axis=0) for each in values)
+    gain = own - usual
+    top = np.argsort(-gain, kind="stable")[:DOMINANT_GENES]
+    top = top[gain[top] > 0.05 * gain[top[0]]]
+    if gain[top].sum() < DOMINANT_SHARE:
+        return None
+    shares = f"{own[top].sum():.0%} of it against {usual[top].sum():.0%} in others"
+    what = f"Is dominated by {counted(len(top), 'gene')}, with {shares}"
+    return what, ", ".join(map(str, study.gene_names[top[:5]]))
 
 
 def _hidden_on_map(coordinates: Floats, groups: Ints, failed: Bools) -> Bools:

@@ -68,7 +68,7 @@ def sex_check(study: Study, obs: pd.DataFrame, var: pd.DataFrame, name: str | No
     if matrix.size_factors is None and len(others):
         values -= np.nan_to_num(row_median(background - row_median(background.T)))[:, None]
     depth = None if matrix.size_factors is None else matrix.size_factors[rows]
-    evidence = infer_sex(values[:, : len(y_genes)], values[:, len(y_genes) : len(markers)], depth)
+    evidence = infer_sex(values[:, : len(y_genes)], values[:, len(y_genes) : len(markers)], background, depth)
 
     check = Check.unassessed("sex_mismatch", n, "Sex could not be checked: XIST and the Y genes do not show it.")
     check.set(rows, score=evidence.maleness)

@@ -9,7 +9,7 @@ from samplesift._core.audit.design import Design
 
 TELLING_GENES = 200
 PRIOR_DF = 4
-SHARES = np.linspace(0, 1, 51)
+SHARES = np.arange(51) / 50
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ MEASURABLE_COUNT = 2
 LOG2_POISSON = np.float32(1 / np.log(2) ** 2)
 QUANTILES = (0.01, 0.9, 0.99, 0.995)
 LOADING_ALLOWED = 2.0
+DOMINANT_FOLD = 1.5
 NO_SPREAD = 1e-12
 
 
@@ -34,7 +35,7 @@ class Profiles:
     detected: Floats
     """The share of genes detected, over the share expected at the sample's loading."""
     bulk: Floats
-    """log2 of the sample's total over its typical gene: high where a few genes take the library."""
+    """log2 of the sample's total over that of its ordinary genes: high where a few genes take the library."""
     depth: Floats | None
     """Size factors, for counts."""
 
@@ -108,7 +109,9 @@ class Panels:
             quantiles = ordered[:, [round(q * (ordered.shape[1] - 1)) for q in QUANTILES]].astype(float)
         bulk = np.zeros(len(rows))
         if matrix.scale != "log":
-            bulk = np.log2(np.maximum(self._totals[rows], 1e-300) / (1 if depth is None else depth)) - offset
+            # Capped, so that the genes in question cannot inflate the yardstick too.
+            usual = np.exp2(self.level + np.minimum(deviations, DOMINANT_FOLD)).sum(axis=1, dtype=float)
+            bulk = np.log2(np.maximum(self._totals[rows], 1e-300) / (1 if depth is None else depth) / usual) - offset
         return Profiles(rows, deviations, observed, markers, quantiles, self._detected(values, offset), bulk, depth)
 
     def _detected(self, values: Floats, offset: Floats) -> Floats:
