@@ -8,7 +8,7 @@ from samplesift._core.arrays import Bools, Floats, Ints
 from samplesift._core.audit.robust import MAD_TO_SD
 
 FEMALE, MALE, UNKNOWN = 0, 1, -1
-LEAST_GAP = 1.0
+LEAST_GAP, LEAST_GAP_IN_COUNTS = 1.0, 2.5
 SEPARATION = 4
 # Among the values of other genes: a marker that is on lies above the first, one that is off below the second.
 ON_ABOVE, OFF_BELOW = 0.3, 0.6
@@ -32,7 +32,7 @@ def infer_sex(y_genes: Floats, xist: Floats, others: Floats, depth: Floats | Non
     if not len(expressed):
         return SexEvidence(shown, maleness)
     limits = np.quantile(expressed, [ON_ABOVE, OFF_BELOW])
-    split = _two_clusters(maleness)
+    split = _two_clusters(maleness, LEAST_GAP if depth is None else LEAST_GAP_IN_COUNTS)
     upper = maleness > np.mean(split or 0)
     # Women whose cells lost XIST form a second cluster too, so Y decides wherever it is measured.
     if split and (_switches(y_level, upper, limits) if y_level.any() else _switches(xist_level, ~upper, limits)):
@@ -58,7 +58,7 @@ def _level(values: Floats) -> Floats:
     return np.logaddexp2.reduce(values, axis=1) - np.log2(values.shape[1])
 
 
-def _two_clusters(maleness: Floats) -> tuple[float, float] | None:
+def _two_clusters(maleness: Floats, least_gap: float) -> tuple[float, float] | None:
     """The centres of two clusters that are well apart, if there are such."""
     ordered = np.sort(maleness)
     below = np.arange(1, len(ordered))
@@ -68,7 +68,7 @@ def _two_clusters(maleness: Floats) -> tuple[float, float] | None:
     low, high = float(np.median(ordered[:cut])), float(np.median(ordered[cut:]))
     deviations = np.abs(np.r_[ordered[:cut] - low, ordered[cut:] - high])
     spread = max(MAD_TO_SD * np.median(deviations), 1.25 * deviations.mean())
-    return (low, high) if high - low > max(LEAST_GAP, SEPARATION * spread) * (1 + 6 / len(ordered)) else None
+    return (low, high) if high - low > max(least_gap, SEPARATION * spread) * (1 + 6 / len(ordered)) else None
 
 
 def _switches(level: Floats, on: Bools, limits: Floats) -> bool:
