@@ -1,7 +1,7 @@
 """What following each tool's flags does to a differential test. Run: python benchmarks/advice.py
 
 Fifteen against fifteen samples, a t-test for each gene and Benjamini-Hochberg at 5%. Each cell is the realised false
-discovery rate and the power, in percent, averaged over the studies.
+discovery rate and the power, in percent, averaged over the studies. The oracle drops exactly the damaged samples.
 """
 
 import numpy as np
@@ -16,6 +16,7 @@ STUDIES = 100
 SIGNALS = {"strong": 1.0, "modest": 0.25, "no": 0.0}
 FAULTS = ("none", "flipped", "damage", "non-responders")
 SIZE = 15
+DAMAGED = [2, 3, 28]
 
 
 def simulate(rng, signal, fault):
@@ -27,7 +28,7 @@ def simulate(rng, signal, fault):
     if fault == "non-responders":
         response[-4:] = 0
     biology.values += np.outer(response, effect)
-    for row in (2, 3, -2) if fault == "damage" else ():
+    for row in DAMAGED if fault == "damage" else ():
         biology.damage(row, rng.uniform(2, 5))
     return biology.values, group, effect != 0
 
@@ -44,10 +45,11 @@ def outcome(values, group, weights, differential):
     )
 
 
-def choices(values, group):
+def choices(values, group, fault):
     obs = ss.tl.audit(study(values, group=named(group)), "group", copy=True).obs
     kept = (obs["sift_action"] != "drop").to_numpy(float)
     weights = {"nothing": np.ones(len(group)), "advice": kept, "sift_weight": obs["sift_weight"].to_numpy()}
+    weights["oracle"] = 1.0 - np.isin(range(len(group)), DAMAGED if fault == "damage" else [])
     return weights | {peer.__name__: 1.0 - peer(values, group) for peer in (cleanlab, *OUTLIER_PEERS)}
 
 
@@ -58,7 +60,7 @@ def run() -> list[dict]:
             outcomes = {}
             for seed in range(STUDIES):
                 values, group, differential = simulate(np.random.default_rng(seed), signal, fault)
-                for choice, weights in choices(values, group).items():
+                for choice, weights in choices(values, group, fault).items():
                     enough = min(weights[group == side].astype(bool).sum() for side in (0, 1)) >= 2
                     outcomes.setdefault(choice, []).append(
                         outcome(values, group, weights, differential) if enough else (0, 0)

@@ -15,7 +15,7 @@ from samplesift._errors import SiftError, listing
 from samplesift._study import Study
 
 CELL_COUNT_COLUMNS = ("n_obs_aggregated", "psbulk_cells", "psbulk_n_cells", "n_cells", "ncells")
-UNITS = [
+UNITS: list[dict[str, float]] = [
     {"s": 1 / 60, "sec": 1 / 60, "min": 1, "h": 60, "hr": 60, "hour": 60, "hpi": 60, "hpf": 60}
     | {"d": 1440, "day": 1440, "dpi": 1440, "dpf": 1440, "w": 10080, "wk": 10080, "week": 10080, "month": 43800},
     {"pm": 1e-3, "nm": 1, "um": 1e3, "μm": 1e3, "mm": 1e6},

@@ -41,7 +41,7 @@ def label_checks(study: Study, design: Design, findings: Findings, damaged: Bool
             check.set(factor.codes < 0, note=f"The sample has no label in '{factor.name}' to check.")
         _word_mixtures(mixture, study, factor, found, damaged)
         _word_labels(label, study, factor, found, partners)
-        for row in np.flatnonzero(label.failed):
+        for row in np.flatnonzero(label.failed).tolist():
             names = [each.levels[code] for each, code in zip(design.factors, fitting[row], strict=True) if code >= 0]
             label.set(row, suggested=", ".join(names))
         mixtures.append(mixture)
@@ -54,7 +54,7 @@ def _word_mixtures(check: Check, study: Study, factor: Factor, found: FactorFind
     check.set(~np.isnan(found.wrong), note=close)
     assessed = ~np.isnan(found.mixture_z) & ~damaged
     check.set(assessed, PASS, score=found.mixture_z[assessed])
-    for row in np.flatnonzero(found.mixed & ~damaged):
+    for row in np.flatnonzero(found.mixed & ~damaged).tolist():
         own, other = factor.levels[factor.codes[row]], factor.levels[found.suggested[row]]
         genes = gene_names(study, found.genes[row])
         note = (
@@ -68,7 +68,7 @@ def _word_mixtures(check: Check, study: Study, factor: Factor, found: FactorFind
 def _word_labels(check: Check, study: Study, factor: Factor, found: FactorFindings, partners: dict[int, int]) -> None:
     assessed = ~np.isnan(found.wrong)
     check.set(assessed, PASS, score=found.wrong[assessed], threshold=0.5)
-    for row in np.flatnonzero(found.adjacent >= 0):
+    for row in np.flatnonzero(found.adjacent >= 0).tolist():
         level = factor.levels[found.adjacent[row]]
         check.set(
             row, note=f"No fault was found, though the sample resembles '{level}', the next level of '{factor.name}'."
@@ -78,7 +78,7 @@ def _word_labels(check: Check, study: Study, factor: Factor, found: FactorFindin
         study.note(
             f"Disagreement with '{factor.name}' runs one way: {lopsided}. Non-responders give this; swaps rarely do."
         )
-    for row in np.flatnonzero(found.mislabeled):
+    for row in np.flatnonzero(found.mislabeled).tolist():
         own, other = factor.levels[factor.codes[row]], factor.levels[found.suggested[row]]
         genes = gene_names(study, found.genes[row])
         partner = str(study.sample_names[partners[row]]) if row in partners else ""

@@ -43,7 +43,7 @@ def outlier_check(study: Study, design: Design, findings: Findings) -> Check:
     failed, score = outliers.failed, outliers.score
     assessed = failed | ~np.isnan(outliers.z[:, COLUMN["noise"]])
     check.set(assessed, PASS, score=score[assessed], threshold=outliers.threshold)
-    for row in np.flatnonzero(assessed & ~failed & (outliers.weight < LOW_WEIGHT)):
+    for row in np.flatnonzero(assessed & ~failed & (outliers.weight < LOW_WEIGHT)).tolist():
         check.set(row, note=_imprecise(study, design, row, outliers.weight[row]))
     for found in findings.factors:
         failed &= ~found.only_mixed | (
@@ -51,7 +51,7 @@ def outlier_check(study: Study, design: Design, findings: Findings) -> Check:
         ).any(1)
 
     sharing, hidden = outliers.sharing(), _hidden_on_map(findings.sample_map.coordinates, design.groups, failed)
-    for row in np.flatnonzero(failed):
+    for row in np.flatnonzero(failed).tolist():
         sign, what, genes = _cause(study, outliers, row)
         text = f"{what} (z = {outliers.z[row, COLUMN[sign]]:.1f}, limit {outliers.threshold:.1f})"
         text += f", most of all in {genes}" if genes else ""

@@ -36,7 +36,7 @@ def search(read: Reader, n_samples: int, n_genes: int, metric: str) -> Search:
     tail_sums = _euclidean_tail_sums if metric == "euclidean" else _correlation_tail_sums
     profiles = read if metric == "euclidean" else lambda members: unit_profiles(read(members), metric)
     height = max(FEWEST_IN_TILE, TILE_VALUES // max(n_genes, n_samples))
-    tiles = [np.arange(start, min(start + height, n_samples)) for start in range(0, n_samples, height)]
+    tiles: list[Ints] = [np.arange(start, min(start + height, n_samples)) for start in range(0, n_samples, height)]
 
     distance = np.concatenate([sums[:, 0] for _, sums in tail_sums(profiles, tiles, 0)]) / (n_samples - 1)
     order = np.argsort(-distance.round(12), kind="stable")

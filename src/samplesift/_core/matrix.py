@@ -57,7 +57,7 @@ class LogMatrix:
         rows = np.arange(self.shape[0]) if rows is None else np.asarray(rows)
         row_order = np.argsort(rows)
         ascending = None if columns is None else np.sort(columns)
-        values = np.empty((len(rows), self.shape[1] if columns is None else len(columns)), dtype)
+        values: Floats = np.empty((len(rows), self.shape[1] if columns is None else len(columns)), dtype)
         back = None if columns is None else np.argsort(np.argsort(columns))
         done = 0
         for numbers, block in self.blocks(rows[row_order], ascending, filled=filled):

@@ -22,7 +22,7 @@ class RowSource:
         if sparse.issparse(array):
             array = array.tocsr()
         elif isinstance(array, np.ma.MaskedArray):
-            array = array.astype(float).filled(np.nan)
+            array = np.ma.filled(array.astype(float), np.nan)
         elif isinstance(array, np.ndarray):
             array = np.asarray(array)
         self._array = array

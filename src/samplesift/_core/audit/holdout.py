@@ -29,6 +29,6 @@ def classify_held_out(
     predicted = []
     for profiles in stream_profiles(panels, test):
         nuisance = design.nuisance(profiles.rows)
-        scores = [sum(rule(profiles.markers, nuisance) for rule in rules[key]) for key in kept]
+        scores = [np.sum([rule(profiles.markers, nuisance) for rule in rules[key]], axis=0) for key in kept]
         predicted.append(np.argmax(scores, axis=2))
     return np.hstack(predicted)

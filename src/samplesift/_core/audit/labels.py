@@ -52,7 +52,8 @@ class LabelCheck:
         self._rules: list[Rule] = []
 
         start = likeliest_labels(markers * gene_scale, labels, nuisance) if len(rows) <= SMALL_STUDY else labels
-        targets, weights = np.eye(len(classes.levels))[start], np.ones(len(rows))
+        targets: Floats = np.eye(len(classes.levels))[start]
+        weights = np.ones(len(rows))
         for round_number in range(ROUNDS):
             folds = deal_folds(targets.argmax(axis=1), blocks[rows], round_number)
             scores = self._classifier.out_of_fold(targets, weights, folds)
@@ -87,7 +88,7 @@ class LabelCheck:
 
     def conclude(self, weight: Floats, alpha: float) -> LabelEvidence:
         """`weight` is every sample's quality weight: a noisy sample may stray further."""
-        rows, scores, start = (np.concatenate(parts) for parts in (self._rows, self._scores, self._starts))
+        rows, scores, start = np.concatenate(self._rows), np.vstack(self._scores), np.vstack(self._starts)
         labels, neighbours = self.classes.codes[rows], self.classes.neighbours
         imprecision = np.maximum(self._design.imprecision[rows], NOISE_IN_SCORES / weight[rows])
         fit = fit_scores(scores, labels, start, neighbours, imprecision)

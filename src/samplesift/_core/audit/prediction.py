@@ -69,7 +69,7 @@ class Predictor:
         observed, counting = profiles.observed, np.zeros((len(own), 1), np.float32)
         if profiles.depth is not None:
             counting = self._space.panels.poisson_variance(predicted, profiles.depth)
-            observed = (counting < 1) & profiles.observed
+            observed = (counting < 1) & (True if observed is None else observed)
             counting += weights**2 @ self._basis_counting
         if observed is not None:
             residuals *= observed

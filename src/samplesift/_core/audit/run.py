@@ -67,7 +67,7 @@ def run_checks(matrix: LogMatrix, totals: Floats, usable: Ints, design: Design, 
     checks = []
     for factor in design.factors:
         classes = checkable_classes(factor, design, usable, rows[sound], blocks)
-        check = classes and LabelCheck(classes, design, reference.take(sound), blocks, panels.marker_scale)
+        check = LabelCheck(classes, design, reference.take(sound), blocks, panels.marker_scale) if classes else None
         if check:
             check.add(reference.take(~sound))
         checks.append(check)

@@ -28,7 +28,7 @@ class Space:
     def sketch(self, profiles: Profiles) -> Floats:
         """Short coordinates that keep distances to about a tenth, for comparing many samples with each other."""
         points = self.points(profiles)
-        signs = np.random.default_rng(0).choice(np.float32([-1, 1]), points.shape[1])
+        signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), points.shape[1])
         padded = np.pad(points * signs, ((0, 0), (0, -points.shape[1] % SKETCH_WIDTH)))
         return padded.reshape(len(points), padded.shape[1] // SKETCH_WIDTH, SKETCH_WIDTH).sum(axis=1)
 
@@ -46,7 +46,7 @@ class Space:
 
     def counting_noise(self, profiles: Profiles) -> Floats:
         """What a sample's depth adds to its squared distance from any other."""
-        if profiles.depth is None:
+        if profiles.depth is None or profiles.observed is None:
             return np.zeros(len(profiles.rows))
         variance = self.panels.poisson_variance(np.zeros((1, 1), np.float32), profiles.depth)
         return ((variance * profiles.observed) @ self._unit**-2).astype(float)
