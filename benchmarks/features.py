@@ -77,9 +77,10 @@ def command_line(size, genes, folder):
     adata.obs[["condition"]].to_csv(Path(folder, "sheet.csv"), index_label="sample")
     command = [sys.executable, "-m", "samplesift", "audit", "counts.tsv", "--samples", "sheet.csv", "--groupby"]
     start = time.perf_counter()
-    with subprocess.Popen([*command, "condition"], cwd=folder, stdout=subprocess.DEVNULL) as child:
-        with PeakMemory(child.pid) as peak:
-            child.wait()
+    child = subprocess.Popen([*command, "condition"], cwd=folder, stdout=subprocess.DEVNULL)
+    with PeakMemory(child.pid) as peak:
+        if child.wait():
+            raise subprocess.CalledProcessError(child.returncode, command)
     return f"{time.perf_counter() - start:.2f} s, {peak.bytes / 1e6:.0f} MB"
 
 

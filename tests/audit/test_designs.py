@@ -201,3 +201,27 @@ def test_ok_never_hides_could_not_tell():
     assert (checks.query("result == 'not assessed'")["note"] != "").all()
     assert checks.groupby("sample").size().eq(6).all()
     assert ss.get.unassessed(adata).query("check == 'outlier'")["n_samples"].sum() == 4
+
+
+def test_a_swap_between_groups_of_two_puts_all_four_in_doubt():
+    group = np.repeat(np.arange(5), 2)
+    biology = designs.Biology(np.random.default_rng(0), 10)
+    biology.add(group, 1.5)
+    designs.swap(biology.values, 0, 2)
+    adata = designs.study(biology.values, group=designs.named(group))
+    ss.tl.audit(adata, "group")
+    assert verdicts(adata) == dict.fromkeys(["s0", "s1", "s2", "s3"], "mislabeled")
+    np.testing.assert_allclose(adata.obs["sift_label_score"][:4], 0.5)
+
+
+@pytest.mark.parametrize("genes", [50, 1000])
+@pytest.mark.parametrize("standardise", [False, True])
+def test_centred_genes_and_small_panels_raise_no_flags(genes, standardise):
+    flagged = 0
+    for seed in SEEDS:
+        values = np.random.default_rng(seed).normal(size=(20, genes))
+        values[10:, : genes // 10] += 1.5
+        values = (values - values.mean(axis=0)) / values.std(axis=0) if standardise else values
+        adata = designs.study(values, group=["a"] * 10 + ["b"] * 10)
+        flagged += ss.tl.audit(adata, "group", copy=True).obs["sift_flag"].any()
+    assert flagged <= 1

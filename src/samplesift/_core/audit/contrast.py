@@ -1,6 +1,7 @@
 """Two levels of a factor, gene by gene: which genes place a sample, and how much of each level it holds."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from samplesift._core.arrays import Floats, Ints
 from samplesift._core.audit.design import Design
 
 TELLING_GENES = 200
+FEW_SAMPLES = 12
 PRIOR_DF = 4
 SHARES = np.arange(51) / 50
 
@@ -46,8 +48,21 @@ class Contrast:
         by_strength = np.argsort(-t.round(6), kind="stable")
         self._telling = by_strength[: int(np.clip((t > 4).sum(), min(10, len(t)), TELLING_GENES))]
         self._quiet = by_strength[len(t) // 2 :]
-        positions = second + self._position(residuals, self._telling)
-        self._gap = np.quantile(positions[second == 0], 0.95), np.quantile(positions[second == 1], 0.05)
+        self._samples = values, rows, second
+        self._fitted_positions = second + self._position(residuals, self._telling)
+
+    @cached_property
+    def _gap(self) -> tuple[float, float]:
+        """Where the first level's samples end and the second's begin, along the line between them."""
+        (values, rows, second), positions = self._samples, self._fitted_positions.copy()
+        if len(rows) <= FEW_SAMPLES:
+            # Genes chosen on few samples flatter them; any new sample lies nearer the middle.
+            for held, (row, level) in enumerate(zip(rows, second, strict=True)):
+                if (second == level).sum() > 1:
+                    keep = np.arange(len(rows)) != held
+                    rest = Contrast(values[keep], rows[keep], second[keep], self._design, self._factor)
+                    positions[held] = rest._position(rest._residuals(row, values[held]), rest._telling)
+        return np.quantile(positions[second == 0], 0.95), np.quantile(positions[second == 1], 0.05)
 
     def showing_genes(self, row: int, values: Floats, count: int) -> Ints:
         """The genes on which the sample sides most plainly with the second level."""

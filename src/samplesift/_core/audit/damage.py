@@ -30,6 +30,8 @@ SIGNS = (
     Sign("detection", 0.05, 0, 0.04),
     Sign("dominance", 0.12, 0, 0.08),
 )
+# The predicted profile's variance over the residuals': for each gene, and summed over the genes.
+LEAST_PROFILE, LEAST_PROFILE_IN_ALL = 0.7, 150
 COLUMN = {sign.name: column for column, sign in enumerate(SIGNS)}
 
 
@@ -50,6 +52,9 @@ def measure_signs(profiles: Profiles, errors: Errors, standardised: Standardised
         profile *= observed
     breadth = np.einsum("ij,ij->i", profile, profile) + 1e-12
     contrast = -np.log(np.maximum(1 + np.einsum("ij,ij->i", errors.residuals, profile) / breadth, 0.01))
+    # Where genes were centred, an ordinary sample has no profile to flatten.
+    least = max(LEAST_PROFILE * profile.shape[1], LEAST_PROFILE_IN_ALL) * share
+    contrast[breadth < least * standardised.variance.mean(axis=1)] = np.nan
     signs = {"noise": noise, "stable_genes": stable, "stray_genes": stable - noise, "contrast": contrast}
 
     signs["detection"] = -np.log(profiles.detected + 1e-9)

@@ -99,7 +99,18 @@ class LabelCheck:
         any_wrong = expit(2 * (evidence - ndtri(alpha) ** 2 / 2))
         far, adjacent = fit.membership * ((own == 0) & ~near), fit.membership * near
         resembled = np.where(adjacent.sum(axis=1) > 0.5, adjacent.argmax(axis=1), -1)
-        return LabelEvidence(rows, scores, far.sum(axis=1) * any_wrong, far.argmax(axis=1), resembled, fit.log_ratio)
+        wrong, other = far.sum(axis=1) * any_wrong, far.argmax(axis=1)
+        _share_doubt_between_pairs(labels, wrong, other)
+        return LabelEvidence(rows, scores, wrong, other, resembled, fit.log_ratio)
+
+
+def _share_doubt_between_pairs(labels: Ints, wrong: Floats, other: Ints) -> None:
+    """Two groups of two that traded a sample look the same whichever two were traded, so all four are in doubt."""
+    pairs = np.bincount(labels) == 2
+    moves = {(labels[each], other[each]) for each in np.flatnonzero(wrong > 0.5) if pairs[labels[each]]}
+    for own, fitting in moves:
+        if (fitting, own) in moves:
+            wrong[labels == own], other[labels == own] = np.nextafter(0.5, 1), fitting
 
 
 def _labels_carry_signal(first: tuple[float, float], last: tuple[float, float], independence: float) -> bool:

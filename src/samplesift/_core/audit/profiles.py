@@ -31,7 +31,7 @@ class Profiles:
     markers: Floats
     """On the marker panel, standardised."""
     quantiles: Floats
-    """Of the sample's own values; no columns where zeros or gaps would decide them."""
+    """Of the sample's own values; no columns where zeros, gaps or a few genes would decide them."""
     detected: Floats
     """The share of genes detected, over the share expected at the sample's loading."""
     bulk: Floats
@@ -104,7 +104,7 @@ class Panels:
             markers /= np.maximum(present.mean(axis=1, keepdims=True), 0.25).astype(np.float32)
 
         quantiles = np.empty((len(rows), 0))
-        if observed is None:
+        if observed is None and len(self._distribution) >= ENOUGH_GENES:
             ordered = np.sort(values.take(self._distribution, axis=1).astype(np.float32, copy=False), axis=1)
             quantiles = ordered[:, [round(q * (ordered.shape[1] - 1)) for q in QUANTILES]].astype(float)
         bulk = np.zeros(len(rows))

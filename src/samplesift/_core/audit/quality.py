@@ -27,6 +27,7 @@ LARGEST_ARTEFACT = 6
 INDEPENDENT_SIGNS = 4
 LEAST_WEIGHT = 1e-3
 VARIANCE_SIGNS = np.isin([sign.name for sign in SIGNS], ["distance", "noise", "stable_genes"])
+SHAPE_SIGNS = np.isin([sign.name for sign in SIGNS], ["range", "ceiling"])
 NEEDS_REPLICATE = np.array([sign.name != "detection" for sign in SIGNS])
 
 
@@ -51,7 +52,7 @@ class _Measured:
     """The signs, and last the variance ratio."""
     residuals: Floats
     similarity: Floats
-    leverage: Floats
+    errors: Errors
 
 
 class QualityModel:
@@ -59,7 +60,7 @@ class QualityModel:
 
     def __init__(self, space: Space, design: Design, alpha: float, n_samples: int) -> None:
         self._space, self._design, reference = space, design, space.reference
-        self.threshold = upper_quantile(alpha / (n_samples * INDEPENDENT_SIGNS), 4 + 2 * n_samples)
+        self.threshold = upper_quantile(alpha / (n_samples * INDEPENDENT_SIGNS), 2 * n_samples)
         self._artefact_size = min(np.ceil(ARTEFACT_SHARE * n_samples), LARGEST_ARTEFACT)
         self._peers = np.bincount(design.cells[reference.rows], minlength=design.cells.max() + 1)[design.cells] - 1
         squared = space.squared_distances(reference, space.gram)
@@ -144,7 +145,7 @@ class QualityModel:
         similarity = products[:, self._trusted] / np.sqrt(np.diag(self._space.gram)[self._trusted] + 1e-12)
         similarity[rows[:, None] == basis.rows] = -np.inf
         residuals = errors.residuals / np.sqrt(standardised.variance)
-        return _Measured(np.column_stack([signs, variance]), residuals, similarity, errors.leverage)
+        return _Measured(np.column_stack([signs, variance]), residuals, similarity, errors)
 
     def _excess(self, rows: Ints, measured: _Measured) -> Floats:
         """Each figure over that of the most similar trusted samples: tissues and batches differ in their noise."""
@@ -162,8 +163,11 @@ class QualityModel:
         weight = np.clip(np.exp(-np.nan_to_num(excess[:, -1])), LEAST_WEIGHT, 1)
         imprecision = self._design.imprecision[profiles.rows, None]
         excess = excess[:, :-1] - VARIANCE_SIGNS * np.clip(excess[:, :-1], 0, np.log(imprecision))
+        # A shape that the samples which predict this one have too is biology.
+        unshared = (measured.figures - measured.errors.weights @ np.nan_to_num(self._usual))[:, :-1]
+        excess = np.where(SHAPE_SIGNS & (np.abs(unshared) < np.abs(excess)), unshared, excess)
         # Where the design expects a sample to differ more, its shape may too.
-        leeway = np.where(VARIANCE_SIGNS, 1, np.sqrt(imprecision * np.maximum(measured.leverage, 1)))
+        leeway = np.where(VARIANCE_SIGNS, 1, np.sqrt(imprecision * np.maximum(measured.errors.leverage, 1)))
         z = excess / (self._spread * leeway)
         z[:, COLUMN["range"]] = np.abs(z[:, COLUMN["range"]])
         return Quality(excess, z, weight, measured.residuals)

@@ -13,7 +13,8 @@ from samplesift._core.arrays import Floats, Ints
 PRIOR_DF = 4
 EFFECT_VARIANCE = 9
 DIFFERENTIAL_ODDS = 0.02
-GAIN = 1.5
+# A move touches two classes, so with many it can add only a small share of the support.
+GAIN = 1.0
 SAMPLES_A_MOVE = 8
 
 
@@ -23,7 +24,7 @@ def likeliest_labels(markers: Floats, labels: Ints, nuisance: Floats) -> Ints:
     for _ in range(max(1, len(labels) // SAMPLES_A_MOVE)):
         trials = _moves(labels)
         support = _support(values, base, trials)
-        if support.max() < GAIN * support[0]:
+        if support.max() < (1 + GAIN / (labels.max() + 1)) * support[0]:
             break
         labels = trials[support.argmax()]
     return labels

@@ -18,10 +18,12 @@ def null_spread(deviations: Floats, usual: Floats, least: Floats) -> Floats:
     Real studies have a long upper tail, which counts where there are samples enough to see it. With few samples the
     answer leans on `usual`; it is never under `least`.
     """
-    seen = np.maximum(MAD_TO_SD * np.median(np.abs(deviations), axis=0), least)
+    middle, upper = np.quantile(np.abs(deviations), [0.5, 0.8], axis=0)
+    # A small median is often luck; where nearly all deviations are small, the samples really are that alike.
+    seen = np.maximum(MAD_TO_SD * middle, np.clip(upper, least / 2, least))
     if len(deviations) > SAMPLES_FOR_A_TAIL:
         for _ in range(2):
-            sound = (deviations <= GROSS * seen).all(axis=1)
+            sound = (deviations <= GROSS * np.maximum(seen, least)).all(axis=1)
             if sound.any():
                 seen = np.maximum(seen, np.quantile(deviations[sound], TAIL, axis=0) / ndtri(TAIL))
     df = max(len(deviations) - 2, 0) / 2  # a median is about half as efficient as a mean
