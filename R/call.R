@@ -62,8 +62,22 @@
         (is.list(value) && any(vapply(value, .holdsPython, logical(1L))))
 }
 
+# The mistakes that R invites, and that Python would not understand.
+.checkArguments <- function(arguments) {
+    for (name in names(arguments)) {
+        value <- arguments[[name]]
+        if (is.factor(value) && anyDuplicated(value)) {
+            .fail("`", name, "` takes a sample column's name, not its values.")
+        }
+        if (is.atomic(value) && anyNA(value)) {
+            .fail("`", name, "` cannot be NA. Leave it out for the default.")
+        }
+    }
+}
+
 .callPython <- function(name, arguments, study = NULL, fetch = NULL,
                         canvas = NULL) {
+    .checkArguments(arguments)
     names(arguments) <- chartr(
         ".", "_", sub("^assay.type$", "layer", as.character(names(arguments)))
     )

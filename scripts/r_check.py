@@ -67,8 +67,7 @@ def check(work):
     run("R", "CMD", "build", "samplesift", cwd=work, **environment)
     [archive] = work.glob("samplesift_*.tar.gz")
     try:
-        # The build has just run the vignettes; what it made of them is still checked.
-        run("R", "CMD", "check", "--no-manual", "--no-vignettes", archive.name, cwd=work, **environment)
+        run("R", "CMD", "check", "--no-manual", archive.name, cwd=work, **environment)
     finally:
         for output in work.glob("samplesift.Rcheck/tests/testthat.Rout*"):
             print(output.read_text(encoding="utf-8").partition('test_check("samplesift")')[2], flush=True)
