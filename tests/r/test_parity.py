@@ -1,5 +1,7 @@
 """Python, R and rpy2 give the same results on the colon study, for every function."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -116,3 +118,13 @@ def test_the_published_expression_set_gives_the_published_outliers(rscript, data
     cat(paste0(toupper(found$class), abs(found$samp))[found$aicous_outlier])
     """
     assert set(rscript(code, DATA=data_dir).split()) == {"N36", "N8", "N34", "N2", "T2", "T37", "T6"}
+
+
+def test_the_report_is_the_same_from_r(rscript, tmp_path):
+    code = "siftReport(aicous(auditSamples(siftSimulate(), 'condition'), 'condition'), Sys.getenv('PAGE'))"
+    rscript(code, PAGE=tmp_path / "r.html")
+    adata = ss.tl.aicous(ss.tl.audit(ss.datasets.simulate(), "condition", copy=True), "condition", copy=True)
+    ss.report(adata, tmp_path / "python.html")
+    pages = ((tmp_path / name).read_text(encoding="utf-8") for name in ("r.html", "python.html"))
+    from_r, from_python = (re.sub(r"\d{4}-\d\d-\d\d", "today", page).splitlines() for page in pages)
+    assert from_r == from_python

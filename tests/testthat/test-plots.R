@@ -29,3 +29,16 @@ test_that("a picture goes to a file, and a failed one replaces nothing", {
         "Cannot write"
     )
 })
+
+test_that("the report has the flagged samples and the other analyses", {
+    withr::local_dir(withr::local_tempdir())
+    path <- quietly(siftReport(study, "report.html", title = "Caf\u00e9 study"))
+    page <- readLines(path, warn = FALSE, encoding = "UTF-8")
+    flagged <- colnames(study)[study$sift_flag]
+    expect_gt(length(flagged), 0)
+    for (text in c("Caf\u00e9 study", "AICOUS", flagged)) {
+        expect_match(page, text, fixed = TRUE, all = FALSE)
+    }
+    expect_error(siftReport(study), "`path` is missing")
+    expect_error(siftReport(smallStudy(), path), "Run auditSamples first")
+})
