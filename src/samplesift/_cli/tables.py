@@ -11,19 +11,23 @@ from scipy import sparse
 
 from samplesift._core.arrays import Ints
 
-FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+FORMULA = re.compile(r"\s*[=+\-@]")
+BREAKS = re.compile(r"[\t\r\n]")
 # Numbers, strands and genotypes such as -/- can call nothing.
 HARMLESS = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+\-/;.]+")
 VALUES_AT_A_TIME = 2**21
 
 
 def as_text(value: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would evaluate.
+    """Put an apostrophe before text that a spreadsheet would evaluate, and a space for what would end its cell.
 
     >>> [as_text(each) for each in ("=1+1", "-Dox", "-0.5", "+/-", "S1")]
     ["'=1+1", "'-Dox", '-0.5', '+/-', 'S1']
     """
-    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) and not HARMLESS.fullmatch(value) else value
+    if not isinstance(value, str):
+        return value
+    text = BREAKS.sub(" ", value)
+    return f"'{text}" if FORMULA.match(text) and not HARMLESS.fullmatch(text) else text
 
 
 def write_table(path: Path, table: pd.DataFrame, first: str) -> None:

@@ -18,7 +18,7 @@ STYLES = {"drop": "bold red", "verify": "bold yellow"}
 
 def print_verdicts(view: AuditView, warned: set[str]) -> None:
     screen, others = console(), companions(view)
-    screen.print(plain(wording.design(view)), soft_wrap=True)
+    screen.print(plain(" | ".join(wording.design(view))), soft_wrap=True)
     told = warned | {gap.note for gap in wording.gaps(view)}
     for note in wording.notes(view):
         if note not in told:

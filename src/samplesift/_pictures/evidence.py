@@ -7,10 +7,12 @@ import pandas as pd
 
 from samplesift._audit.sex_check import stated_sex
 from samplesift._core.arrays import Bools, Floats, Ints
+from samplesift._pictures.overview import correlations
 from samplesift._pictures.values import ShownValues
 from samplesift._pictures.view import AuditView, labels_of, spread
 
 MOST_PEERS = 30
+CLOSEST = 5
 GENES_IF_NONE_NAMED = 4
 SIGN_NAMES = {
     "distance": "Far from neighbours",
@@ -58,10 +60,12 @@ class Comparison:
     sides: list[Side]
     genes: list[Ints]
     """For each gene that the audit named, the columns of that name."""
+    kin: Ints
+    """Where identity is in doubt: the twin, or the samples of the given and the suggested subject."""
 
     @property
     def rows(self) -> Ints:
-        return np.concatenate([[self.row], *(side.rows for side in self.sides)]).astype(int)
+        return np.concatenate([[self.row], self.kin, *(side.rows for side in self.sides)]).astype(int)
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,24 @@ def comparison(view: AuditView, row: int) -> Comparison:
         if other in view.groups.levels:
             sides.append(side(other, view.groups.levels.index(other), view.labels == other))
     sides = [each for each in sides if len(each.rows)] or [side("others", -1, sound)]
-    return Comparison(row, sides, _columns_named(view.adata.var_names, check["genes"]))
+    return Comparison(row, sides, _columns_named(view.adata.var_names, check["genes"]), _kin(view, row, check))
+
+
+def _kin(view: AuditView, row: int, check: pd.Series) -> Ints:
+    kin = np.zeros(len(view.names), bool)
+    if check["check"] == "duplicate":
+        kin = view.names == check["partner"]
+    elif check["check"] == "subject_mismatch" and view.params["subject"] in view.obs:
+        subjects = labels_of(view.column(view.params["subject"]))
+        kin = np.isin(subjects, [subjects[row], check["suggested"]])
+    return spread(np.flatnonzero(kin & (view.strata.codes == view.strata.codes[row])), MOST_PEERS)
+
+
+def closest(view: AuditView, values: ShownValues, asked: Comparison) -> list[tuple[int, float]]:
+    """The compared samples that correlate best with this one."""
+    found = correlations(view, values, np.unique(asked.rows))
+    r = found.r[found.rows == asked.row].ravel()
+    return [(int(found.rows[at]), float(r[at])) for at in np.argsort(-r) if found.rows[at] != asked.row][:CLOSEST]
 
 
 def _columns_named(genes: pd.Index, listed: str) -> list[Ints]:

@@ -57,7 +57,7 @@ def heatmap_rows(view: AuditView, most: int = MOST_IN_HEATMAP) -> Ints:
     return rows[np.isin(rows, np.r_[doubted, others])]
 
 
-def correlations(values: ShownValues, rows: Ints) -> Correlations:
+def correlations(view: AuditView, values: ShownValues, rows: Ints) -> Correlations:
     rows = values.with_values(rows)
     expressed = values.expressed(rows)
     variable = expressed[:, np.argsort(-expressed.var(axis=0), kind="stable")[:VARIABLE_GENES]]
@@ -65,8 +65,10 @@ def correlations(values: ShownValues, rows: Ints) -> Correlations:
     if varies.sum() < 2:
         raise SiftError("Too few genes vary to correlate the samples.")
     r = np.corrcoef(variable[varies])
-    # A few wrecked samples must not use up the whole range of colours.
-    low, high = np.quantile(r[~np.eye(len(r), dtype=bool)], [0.03, 0.995])
+    # Neither a few wrecked samples nor the gulf between strata must use up the range of colours.
+    strata, pairs = view.strata.codes[rows[varies]], ~np.eye(len(r), dtype=bool)
+    alike = pairs & (strata[:, None] == strata)
+    low, high = np.quantile(r[alike if alike.any() else pairs], [0.03, 0.995])
     return Correlations(rows[varies], r, (float(min(low, high - 1e-3)), float(high)), variable.shape[1])
 
 

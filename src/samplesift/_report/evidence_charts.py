@@ -13,7 +13,7 @@ PLOT_HEIGHT = 128
 
 
 def signs(found: Signs) -> Markup:
-    width, left, top, step = 400, 128, 16, PLOT_HEIGHT / max(len(found.z), 6)
+    width, left, top, step = 400, 144, 16, PLOT_HEIGHT / max(len(found.z), 6)
     limit = found.limit if np.isfinite(found.limit) else np.nan
     # A wrecked sample's z can be in the hundreds, which would squeeze the limit against zero.
     reach = 3 * np.nan_to_num(limit, nan=4)

@@ -37,32 +37,35 @@ def _ring(x: float, y: float, action: str, radius: float) -> Markup:
 
 def sample_map(view: AuditView, shown: overview.SampleMap, most: int, *, small: bool) -> Markup:
     """Draws at most `most` flagged samples, and as many others."""
-    width, height, left, bottom = (340, 260, 44, 38) if small else (520, 430, 46, 38)
+    width, height, left, bottom = (290, 230, 44, 38) if small else (520, 430, 46, 38)
     across = Axis.around(shown.points[:, 0], left, width - 4, 0.08)
     down = Axis.around(shown.points[:, 1], height - bottom, 4, 0.08)
     places = np.column_stack([across(shown.points[:, 0]), down(shown.points[:, 1])])
     flagged = view.flagged[shown.rows]
     doubted, sound = np.flatnonzero(flagged)[:most], spread(np.flatnonzero(~flagged), most)
     radius = float(np.clip(40 / np.sqrt(len(places)), 2.2, 4.2 if small else 5.2))
+    bold = max(radius, 3.6)
 
     parts = grid_across(across, 4, height - bottom, shown.axis_names[0])
     parts += [line(left, y, width - 4, y, "grid") + text(left - 5, y + 4, name, "tick end") for y, name in down.ticks()]
     parts.append(text(-(height - bottom) / 2, 11, shown.axis_names[1], "axis middle", transform="rotate(-90)"))
     for at in [*sound, *doubted]:
         row, (x, y) = shown.rows[at], places[at]
-        parts.append(marker(x, y, view.groups.codes[row], radius, class_="dot", data_tip=tip(view, row)))
-    parts += [_ring(*places[at], view.actions[shown.rows[at]], radius + 3.5) for at in doubted]
+        parts.append(
+            marker(x, y, view.groups.codes[row], bold if flagged[at] else radius, class_="dot", data_tip=tip(view, row))
+        )
+    parts += [_ring(*places[at], view.actions[shown.rows[at]], bold + 3.5) for at in doubted]
 
     # A handful of samples can all be named.
     named = np.r_[doubted, sound] if len(places) <= 8 else doubted[: style.MOST_NAMED // (2 if small else 1)]
     names, corner = style.shared_ends_cut(list(view.names[shown.rows[named]]), 20), np.array([left, 0])
-    widths, room = [7.0 * len(name) for name in names], (width - left, height - bottom)
+    widths, room = [7.6 * len(name) for name in names], (width - left, height - bottom)
     centres = corner + style.place_names(places[named] - corner, widths, places[sound] - corner, room)
     for at, name, half, centre in zip(named, names, np.array(widths) / 2, centres, strict=True):
         if not np.isnan(centre[0]):
             way = np.clip(places[at], centre - (half, 7), centre + np.array([half, 7])) - places[at]
             if (length := np.hypot(*way)) > 16:
-                parts.append(line(*(places[at] + way * (radius + 3.5) / length), *(places[at] + way), "leader"))
+                parts.append(line(*(places[at] + way * (bold + 3.5) / length), *(places[at] + way), "leader"))
             parts.append(text(centre[0], centre[1] + 4, name, "name middle halo" if flagged[at] else "tick middle"))
     return picture(width, height, "The samples on the first two principal components", *parts)
 

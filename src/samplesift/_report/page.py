@@ -25,7 +25,7 @@ from samplesift._report.svg import key, marker
 from samplesift._version import __version__
 from samplesift.tl._evaluate_audit import TRAINING
 
-MOST_CARDS = 30
+MOST_LISTED, MOST_CARDS = 10, 30
 MOST_MAPS = 12
 TOP_GENES, TOP_GENES_LISTED = 50, 15
 LIBRARIES = ("anndata", "numpy", "pandas", "scipy")
@@ -51,7 +51,7 @@ def _content(view: AuditView, title: str | None) -> dict[str, Any]:
     values, correlations, no_heatmap = None, None, ""
     try:
         values = ShownValues(view, np.concatenate([rows, *(each.rows for each in asked)]))
-        correlations = overview.correlations(values, rows)
+        correlations = overview.correlations(view, values, rows)
     except SiftError as error:
         no_heatmap = str(error)
     columns, order = sample_columns(view, others), table_order(view)
@@ -62,13 +62,15 @@ def _content(view: AuditView, title: str | None) -> dict[str, Any]:
         "today": date.today().isoformat(),
         "version": __version__,
         "headline": wording.headline(view),
-        "design": wording.design(view).split(" | "),
+        "design": wording.design(view),
         "mood": _mood(view),
         "n_samples": len(view.names),
         "n_flagged": int(view.flagged.sum()),
         "alpha": view.params["alpha"],
         "meanings": {action: text for action, text in wording.MEANINGS.items() if action in view.actions},
         "cards": [_card(view, values, each) for each in asked],
+        "most_listed": MOST_LISTED,
+        "roll_call": _roll_call(view),
         "checks": _checks(view),
         "gaps": wording.gaps(view),
         "cautions": wording.cautions(view),
@@ -108,11 +110,19 @@ def _mood(view: AuditView) -> str:
     return "unknown" if (wording.unchecked_samples(view) & ~view.excluded).any() else "clear"
 
 
+def _roll_call(view: AuditView) -> list[tuple[str, str, str]]:
+    """The action, the verdict and the samples' names, for each verdict."""
+    rows = view.worst_first
+    kinds = dict.fromkeys(zip(view.actions[rows], view.verdicts[rows], strict=True))
+    return [(action, kind, listing(view.names[rows][view.verdicts[rows] == kind], 24)) for action, kind in kinds]
+
+
 def _card(view: AuditView, values: ShownValues | None, asked: evidence.Comparison) -> dict[str, Any]:
     row = asked.row
     fields = {name: view.field(name).iloc[row] for name in ("verdict", "action", "reason", "partner", "suggested")}
     card = {name: "" if pd.isna(value) else str(value) for name, value in fields.items()}
     signs, genes = evidence.damage_signs(view, row), values and evidence.gene_evidence(view, values, asked)
+    closest = evidence.closest(view, values, asked) if values and len(asked.kin) else []
     checks = view.checks(row)
     failed = checks[(checks["result"] == "fail") & (checks["note"] != card["reason"])]
     where = [view.labels[row] if view.factors else "", labels_of(view.strata)[row] if view.strata.name else ""]
@@ -123,6 +133,7 @@ def _card(view: AuditView, values: ShownValues | None, asked: evidence.Compariso
         "advice": wording.advice(card["verdict"], card["partner"], card["suggested"]),
         "checks": [(_check_name(view, each.check, each.factor), each.result) for each in checks.itertuples()],
         "also": list(dict.fromkeys(failed["note"])),
+        "closest": [(overview_charts.tip(view, other), r) for other, r in closest],
         "signs": evidence_charts.signs(signs) if signs.names else None,
         "genes": evidence_charts.genes(view, row, genes) if genes else None,
         "genes_named": bool(genes and genes.named),
@@ -180,10 +191,9 @@ def _genes(view: AuditView) -> dict[str, Any]:
     if len(levels) == 2:
         listed = listed.assign(group=np.where(listed["score"].fillna(listed["score_all"]) > 0, *levels))
     changes = top["change"].value_counts()
-    moved = not np.allclose(top["score"], top["score_all"], equal_nan=True)
     return {
         "genes": list(zip(listed.to_dict("records"), evidence_charts.gene_shifts(listed), strict=True)),
-        "genes_moved": moved,
+        "genes_moved": wording.genes_moved(view),
         "two_groups": len(levels) == 2,
         "n_top": int(changes.get("stays", 0) + changes.get("leaves", 0)),
         "n_stay": int(changes.get("stays", 0)),
@@ -207,7 +217,7 @@ def _parameters(view: AuditView, others: Companions) -> dict[str, str]:
 
     calls = {"audit": wording.parameters(view)} | {tool: view.adata.uns[k]["params"] for tool, k in others.keys.items()}
     return {
-        tool: ", ".join(f"{name}={text}" for name, value in params.items() if (text := spelled(value)))
+        tool: ", ".join(f"{name}={text}" for name, value in sorted(params.items()) if (text := spelled(value)))
         for tool, params in calls.items()
     }
 

@@ -48,7 +48,7 @@ def unchecked_samples(view: AuditView) -> np.ndarray:
     return silent.to_numpy().reshape(len(view.names), -1).all(axis=1) & ~view.flagged
 
 
-def design(view: AuditView) -> str:
+def design(view: AuditView) -> list[str]:
     groups, adata = view.groups, view.adata
     parts = [f"{counted(adata.n_obs, 'sample')} by {counted(adata.n_vars, 'gene')}"]
     if view.factors:
@@ -59,19 +59,19 @@ def design(view: AuditView) -> str:
     parts += [f"{role}: {listing(names)}" for role in ROLES if (names := view.columns(role))]
     if view.excluded.any():
         parts.append(f"{view.excluded.sum():,} excluded")
-    return " | ".join(parts)
+    return parts
 
 
 def advice(verdict: str, partner: str, suggested: str) -> str:
     """What to do about one sample."""
-    both = f"it and {partner}" if partner else "it"
+    records = f"its records and those of {partner}" if partner else "its records"
     return {
-        "duplicate": f"Leave it out and keep {partner or 'its twin'}, or merge the two if they are runs of one library.",
+        "duplicate": f"Leave it out and keep {partner or 'its twin'}, or merge them if they are runs of one library.",
         "outlier": "Leave it out, or measure it again.",
         "sex_mismatch": "Check the recorded sex, and the sample's identity.",
-        "subject_mismatch": f"Check the records of {both}, or genotype {'both' if partner else 'it'}.",
+        "subject_mismatch": f"Check {records}, or genotype {'both' if partner else 'it'}.",
         "mixture": f"Check for contamination with '{suggested}'. Keep it unless that is confirmed.",
-        "mislabeled": f"Check the records of {both}. Relabel only if they confirm it.",
+        "mislabeled": f"Check {records}. Relabel only if they show a mix-up.",
     }[verdict]
 
 
@@ -99,7 +99,16 @@ def gaps(view: AuditView) -> list[Gap]:
 def cautions(view: AuditView) -> list[str]:
     """The audit's notes that bear on a decision, unless `gaps` gives them."""
     given = tuple(view.all_checks["note"][view.all_checks["result"] == "not assessed"].unique())
-    return [note for note in view.record["notes"] if not note.startswith(ROUTINE_NOTES) and not note.endswith(given)]
+    found = [note for note in view.record["notes"] if not note.startswith(ROUTINE_NOTES) and not note.endswith(given)]
+    if genes_moved(view) and not view.flagged.any():
+        found.insert(0, "The audit flagged samples that have since been taken out; the rest were not audited again.")
+    return found
+
+
+def genes_moved(view: AuditView) -> bool:
+    """Whether leaving out the flagged samples changed any gene's score."""
+    without, everyone = (view.adata.var[f"{view.key}_gene_score{end}"].to_numpy(float) for end in ("", "_all"))
+    return not np.allclose(without, everyone, equal_nan=True)
 
 
 def notes(view: AuditView) -> list[str]:
@@ -125,7 +134,7 @@ def findings(view: AuditView, others: Companions) -> dict[str, str]:
             lines[tool] = str(adata.uns[key]["summary"])
         elif tool in ("aicous", "mfmw"):
             named = view.obs[f"{key}_outlier"].to_numpy(bool)
-            agreed = f"; the audit doubts {(named & view.flagged).sum():,} of them" if named.sum() > 1 else ""
+            agreed = f" ({(named & view.flagged).sum():,} also doubted by the audit)" if named.any() else ""
             lines[tool] = f"Names {listing(view.names[named], 10) or 'no sample'}{agreed}."
         elif tool == "evaluate_audit":
             accuracy = get.audit_accuracy(adata, key=key)["accuracy"]

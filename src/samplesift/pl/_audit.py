@@ -109,7 +109,7 @@ def correlation(adata: AnnData, *, n_samples: int = 200, key: str = "sift", ax: 
 
     view = AuditView(adata, key)
     rows = overview.heatmap_rows(view, whole_number("n_samples", n_samples, 2))
-    found = overview.correlations(ShownValues(view, rows), rows)
+    found = overview.correlations(view, ShownValues(view, rows), rows)
     rows, n = found.rows, len(found.rows)
     ax = _axes(ax, "", "")
     ramp = LinearSegmentedColormap.from_list("samplesift", style.RAMP)
