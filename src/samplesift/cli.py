@@ -33,7 +33,11 @@ class Step(StrEnum):
 
 
 def _in_panel(panel: str) -> Any:
-    return lambda metavar, text: typer.Option(metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+    def option(metavar: str | None, text: str, *names: str) -> Any:
+        # A switch takes no value, which a blank shows.
+        return typer.Option(*names, metavar=metavar or " ", help=text, rich_help_panel=panel, show_default=False)
+
+    return option
 
 
 design, output, reading = map(_in_panel, ("Design", "Steps and output", "Reading (most files need none of these)"))
@@ -70,7 +74,7 @@ def demo(
 @app.command(no_args_is_help=True)
 def audit(
     matrix: Annotated[
-        list[str], typer.Argument(metavar="MATRIX...", help="A matrix, or a file or folder for each sample.")
+        list[str], typer.Argument(metavar="MATRIX", help="A matrix, or a file or folder for each sample.")
     ],
     samples: Annotated[Text, design("SHEET", "The sample sheet, matched by name.")] = None,
     groupby: Annotated[Texts, design("COLUMN", "Labels to check; repeatable. Without it, quality alone.")] = None,
@@ -82,18 +86,15 @@ def audit(
     sex: Annotated[Text, design("COLUMN", "The stated sex, to set against XIST and the Y genes.")] = None,
     exclude: Annotated[Texts, design("NAME", "A sample, or a true/false column, to leave out; repeatable.")] = None,
     alpha: Annotated[float, design("P", "The chance of any flag in a faultless study (default 0.05).")] = 0.05,
-    allow_cells: Annotated[bool, typer.Option("--allow-cells", help="Audit a matrix that looks like single cells.",
-                                              rich_help_panel="Design")] = False,
+    allow_cells: Annotated[bool, design(None, "Audit a matrix that looks like single cells.", "--allow-cells")] = False,
     layer: Annotated[Text, design("NAME", "The layer of an h5ad or zarr study to use in place of X.")] = None,
     scale: Annotated[str, design("counts|linear|log", "What the values are; by default told from them.")] = "auto",
     out: Annotated[Path, output("DIR", "The folder to write in (default samplesift-out).")] = Path("samplesift-out"),
     title: Annotated[Text, output("TEXT", "The report's title; by default the matrix's name.")] = None,
-    write_kept: Annotated[bool, typer.Option("--write-kept", rich_help_panel="Steps and output",
-                                             help="Also write the matrix and sheet without the drop samples.")] = False,
+    write_kept: Annotated[bool, output(None, "Also write the study without the drop samples.", "--write-kept")] = False,
     fail_on: Annotated[FailOn | None, output("flag|drop", f"Exit with {FLAGGED} on any flag, or any drop.")] = None,
     skip: Annotated[list[Step] | None, output("STEP", f"Leave out one of {', '.join(Step)}; repeatable.")] = None,
-    slow: Annotated[bool, typer.Option("--slow", rich_help_panel="Steps and output",
-                                       help=f"Also run steps expected to take over {LONGEST_STEP_SECONDS} s.")] = False,
+    slow: Annotated[bool, output(None, f"Run steps likely to take over {LONGEST_STEP_SECONDS} s.", "--slow")] = False,
     jobs: Annotated[int | None, output("N", "Workers for MFMW and the random subsets.")] = None,
     genes_in: Annotated[str, reading("rows|columns", "Where a table has its genes.")] = "auto",
     sample_column: Annotated[Text, reading("COLUMN", "The sheet's column that names the samples.")] = None,

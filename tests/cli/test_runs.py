@@ -22,7 +22,7 @@ def summary():
 
 def modules_after(*words, folder):
     code = (
-        "import sys; from samplesift.cli import app; app(sys.argv[1:], standalone_mode=False);"
+        "import sys; from samplesift.cli import app; app(sys.argv[1:], 'samplesift', standalone_mode=False);"
         "print(*sys.modules, file=sys.stderr)"
     )
     done = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True, check=True, cwd=folder)

@@ -49,6 +49,7 @@ def test_another_key_and_a_layer(page):
 def test_a_subset_says_that_the_flagged_are_gone(page, audited):
     assert "since been taken out" in page(audited[~audited.obs["sift_flag"]])
     assert "3 of 16" in page(audited[::-1, :5])
+    assert "Too few genes vary" in page(audited[:, :1])
     assert "1 of 1 sample is doubted" in page(audited[ss.get.flagged(audited).index[:1]])
 
 
@@ -61,6 +62,23 @@ def test_results_for_other_groups_samples_or_labels_are_not_shown(page, audited)
     ss.tl.audit(relabelled, "condition")
     assert shown(regrouped) == shown(fewer) == shown(relabelled) == set()
     assert "evaluate_audit" not in shown(ss.tl.audit(audited, "condition", alpha=0.01, copy=True))
+
+
+def test_a_duplicate_is_shown_beside_its_twin(page, audited):
+    twin = ss.get.flagged(audited).query("verdict == 'duplicate'")["partner"].iloc[0]
+    assert page(audited).split('<table class="closest">')[1].split("<td>")[1].startswith(twin)
+
+
+def test_pseudobulk_has_a_map_a_stratum_and_points_at_the_subject(page):
+    parts = {kind: ss.datasets.simulate(6, 600, n_outliers=0, n_mislabeled=0, rng=at) for at, kind in enumerate("BT")}
+    adata = ad.concat(parts, label="cell_type", index_unique="_")
+    adata.obs["donor"] = [name[:3] for name in adata.obs_names]
+    adata.obs.loc[adata.obs["donor"] == "S01", "condition"] = "treated"
+    ss.tl.audit(adata, "condition", within="cell_type", subject="donor")
+    text = page(adata)
+    assert "Subject <b>S01</b> is flagged in 2 of its 2 samples" in text
+    assert text.count("The samples on the first two principal components") == 2
+    assert ss.pl.sample_map(adata, stratum="T", ax=Figure().add_subplot()).get_title() == "T"
 
 
 def test_ok_never_hides_could_not_tell(page):

@@ -54,8 +54,8 @@ def _read(job: Job) -> AnnData:
 
 def _simulate() -> AnnData:
     adata = ss.datasets.simulate(12, 4000, n_outliers=1, n_mislabeled=2, n_duplicates=1)
-    planted = adata.obs["fault"][adata.obs["fault"] != "ok"]
-    faults = ", ".join(f"{name} ({fault})" for name, fault in planted.items())
+    planted = pd.DataFrame(adata.obs).query("fault != 'ok'")[["fault", "twin"]].itertuples()
+    faults = ", ".join(f"{name} ({fault}{twin and f' of {twin}'})" for name, fault, twin in planted)
     adata.uns["sift_input"] = {"format": "simulated", "notes": [f"The study is simulated. Planted faults: {faults}."]}
     return adata
 

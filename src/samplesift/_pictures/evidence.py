@@ -7,6 +7,7 @@ import pandas as pd
 
 from samplesift._audit.sex_check import stated_sex
 from samplesift._core.arrays import Bools, Floats, Ints
+from samplesift._errors import SiftError
 from samplesift._pictures.overview import correlations
 from samplesift._pictures.values import ShownValues
 from samplesift._pictures.view import AuditView, labels_of, spread
@@ -118,14 +119,18 @@ def _kin(view: AuditView, row: int, check: pd.Series) -> Ints:
 
 def closest(view: AuditView, values: ShownValues, asked: Comparison) -> list[tuple[int, float]]:
     """The compared samples that correlate best with this one."""
-    found = correlations(view, values, np.unique(asked.rows))
+    try:
+        found = correlations(view, values, np.unique(asked.rows))
+    except SiftError:  # the study was cut down to a gene or two
+        return []
     r = found.r[found.rows == asked.row].ravel()
     return [(int(found.rows[at]), float(r[at])) for at in np.argsort(-r) if found.rows[at] != asked.row][:CLOSEST]
 
 
 def _columns_named(genes: pd.Index, listed: str) -> list[Ints]:
     """Undo the joining of gene names, which may hold commas themselves."""
-    pieces, found, start = listed.split(", ") if listed else [], [], 0
+    found: list[Ints] = []
+    pieces, start = listed.split(", ") if listed else [], 0
     while start < len(pieces):
         stop = next((n for n in range(len(pieces), start, -1) if ", ".join(pieces[start:n]) in genes), None)
         if stop:

@@ -43,6 +43,12 @@ def shared_ends_cut(names: Sequence[str], most: int) -> list[str]:
     return [name if len(name) <= most else f"…{name[1 - most :]}" for name in names]
 
 
+def kept_apart(heights: Floats, gap: float, last: float) -> Floats:
+    """Move ascending heights so that lines of text do not overlap, and none is past `last`."""
+    steps = gap * np.arange(len(heights))
+    return np.minimum(np.maximum.accumulate(heights - steps), last - steps.max(initial=0)) + steps
+
+
 def place_names(points: Floats, widths: Sequence[float], others: Floats, size: tuple[float, float]) -> Floats:
     """Centres for the names of `points`, inside `size`, clear of each other and as far as may be of `others`.
 

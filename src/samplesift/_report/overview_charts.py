@@ -7,7 +7,7 @@ import numpy as np
 from markupsafe import Markup
 from PIL import Image, ImageColor
 
-from samplesift._core.arrays import Floats, Ints
+from samplesift._core.arrays import Ints
 from samplesift._pictures import overview, style
 from samplesift._pictures.view import NO_GROUP, AuditView, spread
 from samplesift._report.svg import CHARACTER_WIDTH, Axis, grid_across, key, line, marker, picture, tag, text
@@ -25,7 +25,7 @@ def tip(view: AuditView, row: int) -> str:
 
 
 def legend(view: AuditView) -> list[tuple[Markup, str]]:
-    codes = np.unique(view.groups.codes[~view.excluded]) if view.factors else []
+    codes: list[int] = np.unique(view.groups.codes[~view.excluded]).tolist() if view.factors else []
     entries = [(key(marker(8, 8, code, 4.5)), view.groups.levels[code] if code >= 0 else NO_GROUP) for code in codes]
     rings = [(key(_ring(8, 8, action, 6.5)), action) for action in ("drop", "verify") if action in view.actions]
     return (entries if len(entries) <= style.MOST_IN_LEGEND else []) + rings
@@ -54,7 +54,7 @@ def sample_map(view: AuditView, shown: overview.SampleMap, most: int, *, small: 
         parts.append(
             marker(x, y, view.groups.codes[row], bold if flagged[at] else radius, class_="dot", data_tip=tip(view, row))
         )
-    parts += [_ring(*places[at], view.actions[shown.rows[at]], bold + 3.5) for at in doubted]
+    parts += [_ring(places[at, 0], places[at, 1], view.actions[shown.rows[at]], bold + 3.5) for at in doubted]
 
     # A handful of samples can all be named.
     named = np.r_[doubted, sound] if len(places) <= 8 else doubted[: style.MOST_NAMED // (2 if small else 1)]
@@ -65,7 +65,8 @@ def sample_map(view: AuditView, shown: overview.SampleMap, most: int, *, small: 
         if not np.isnan(centre[0]):
             way = np.clip(places[at], centre - (half, 7), centre + np.array([half, 7])) - places[at]
             if (length := np.hypot(*way)) > 16:
-                parts.append(line(*(places[at] + way * (bold + 3.5) / length), *(places[at] + way), "leader"))
+                start, end = places[at] + way * (bold + 3.5) / length, places[at] + way
+                parts.append(line(start[0], start[1], end[0], end[1], "leader"))
             parts.append(text(centre[0], centre[1] + 4, name, "name middle halo" if flagged[at] else "tick middle"))
     return picture(width, height, "The samples on the first two principal components", *parts)
 
@@ -81,10 +82,9 @@ def heatmap(view: AuditView, found: overview.Correlations) -> Markup:
         parts.append(tag("rect", x=left + at * cell, y=top - 10, width=length, height=7, **look))
         parts.append(tag("rect", x=left - 10, y=top + at * cell, width=7, height=length, **look))
     for start, stop, name in overview.blocks(view, rows) if view.factors or view.strata.name else []:
-        if (room := int((stop - start) * cell / 6)) >= min(len(name), 5):
-            parts.append(
-                text(left + (start + stop) / 2 * cell, top - 16, style.shortened(name, room + 1), "axis middle")
-            )
+        # The legend names the groups, but nothing else names a stratum.
+        if (room := int((stop - start) * cell / 7)) >= (min(len(name), 5) if view.strata.name else len(name)):
+            parts.append(text(left + (start + stop) / 2 * cell, top - 16, style.shortened(name, room), "axis middle"))
         if start:
             parts.append(line(left + start * cell, top - 10, left + start * cell, top + side, "divide"))
             parts.append(line(left - 10, top + start * cell, left + side, top + start * cell, "divide"))
@@ -108,19 +108,13 @@ def _row_names(view: AuditView, rows: Ints, edge: float, top: float) -> list[Mar
     parts = [tag("path", d=f"M{edge + 1},{y:.1f}l6,-3.5v7z", class_="pointer") for y in middles[flagged]]
     everyone = len(rows) <= MOST_ROWS_NAMED
     named = np.flatnonzero(everyone | np.isin(rows, view.worst_first[: style.MOST_NAMED]))
-    heights, gap = _kept_apart(middles[named], top + HEATMAP_SIDE), 10 if everyone else 20
-    names = style.shared_ends_cut(list(view.names[rows[named]]), int((124 - gap) / CHARACTER_WIDTH))
+    heights, gap = style.kept_apart(middles[named], LINE_HEIGHT, top + HEATMAP_SIDE), 10 if everyone else 20
+    names = style.shared_ends_cut(list(view.names[rows[named]]), int((134 - gap) / (1.2 * CHARACTER_WIDTH)))
     for at, name, y in zip(named, names, heights, strict=True):
         if not everyone:
             parts.append(line(edge + 7, middles[at], edge + gap - 2, y, "leader"))
         parts.append(text(edge + gap, y + 4, name, "name" if flagged[at] else "tick", data_tip=tip(view, rows[at])))
     return parts
-
-
-def _kept_apart(heights: Floats, lowest: float) -> Floats:
-    """Move ascending heights so that lines of text do not overlap."""
-    steps = LINE_HEIGHT * np.arange(len(heights))
-    return np.minimum(np.maximum.accumulate(heights - steps), lowest - steps.max(initial=0)) + steps
 
 
 def _png(found: overview.Correlations) -> str:

@@ -54,15 +54,15 @@ def sample_map(adata: AnnData, *, stratum: str | None = None, key: str = "sift",
         choose("stratum", str(stratum), list(maps))
     shown = next(iter(maps.values())) if stratum is None else maps[str(stratum)]
     ax, codes, flagged = _axes(ax, *shown.axis_names), view.groups.codes[shown.rows], view.flagged[shown.rows]
-    entries = []
+    (x, y), entries = shown.points.T, []
     for code in np.unique(codes):
         look: dict[str, Any] = {"color": style.colour(code), "marker": style.shape(code), "linewidths": 0}
-        dots = ax.scatter(*shown.points[codes == code].T, s=36 if len(codes) < 300 else 10, alpha=0.85, **look)
+        dots = ax.scatter(x[codes == code], y[codes == code], s=36 if len(codes) < 300 else 10, alpha=0.85, **look)
         entries.append((dots, view.groups.levels[code] if code >= 0 else NO_GROUP))
     entries = entries if view.factors and len(entries) <= style.MOST_IN_LEGEND else []
     for action, dashes in (("drop", "solid"), ("verify", (0, (2, 1.5)))):
         if (chosen := view.actions[shown.rows] == action).any():
-            ring = ax.scatter(*shown.points[chosen].T, s=150, fc="none", ec=style.INK, linestyles=[dashes])
+            ring = ax.scatter(x[chosen], y[chosen], s=150, fc="none", ec=style.INK, linestyles=[dashes])
             entries.append((ring, action))
     ax.margins(0.08)
     ax.set_title(shown.stratum, **AS_TEXT)
@@ -80,7 +80,13 @@ def _name_points(ax: "Axes", points: np.ndarray, names: np.ndarray) -> None:
     for name, point, offset in zip(short, points, centres - placed[: len(short)], strict=False):
         if not np.isnan(offset[0]):
             line = {"arrowstyle": "-", "color": style.GREY, "shrinkA": 0, "shrinkB": 6, "lw": 0.6}
-            look = {"textcoords": "offset points", "ha": "center", "va": "center", "fontsize": 8, "arrowprops": line}
+            look: dict[str, Any] = {
+                "textcoords": "offset points",
+                "ha": "center",
+                "va": "center",
+                "fontsize": 8,
+                "arrowprops": line,
+            }
             ax.annotate(name, point, tuple(offset), **look, **AS_TEXT)
 
 
@@ -118,7 +124,11 @@ def correlation(adata: AnnData, *, n_samples: int = 200, key: str = "sift", ax: 
     named = np.arange(n) if n <= MOST_TICKS else np.flatnonzero(np.isin(rows, view.worst_first[: style.MOST_NAMED]))
     names = style.shared_ends_cut(list(view.names[rows[named]]), 22)
     stars = np.where(view.flagged[rows[named]], " *", "")
-    ax.set_yticks(named, [name + star for name, star in zip(names, stars, strict=True)], fontsize=8, **AS_TEXT)
+    heights = named if n <= MOST_TICKS else style.kept_apart(1.0 * named, n / 28, n - 1)
+    for row, height in zip(named, heights, strict=True):
+        ax.plot([0, -0.03], [row, height], transform=ax.get_yaxis_transform(), color=style.GREY, lw=0.6, clip_on=False)
+    ax.tick_params(axis="y", length=0, pad=10)
+    ax.set_yticks(heights, [name + star for name, star in zip(names, stars, strict=True)], fontsize=8, **AS_TEXT)
     for label, star in zip(ax.get_yticklabels(), stars, strict=True):
         label.set(color=style.ALARM if star else style.INK, fontweight="bold" if star else "normal")
     runs = overview.blocks(view, rows)
