@@ -274,6 +274,69 @@ def no_groups(rng, fault):
     return Case(study(biology.counts()), {"groupby": None}, _if(fault, outlier=[3]))
 
 
+def inert_arms(rng, fault):
+    """Only the last of five arms responds."""
+    group = np.repeat(np.arange(5), 6)
+    biology = Biology(rng, 30)
+    biology.add((group == 4).astype(int))
+    if fault:
+        swap(biology.values, 0, 29)
+    return Case(study(biology.counts(), group=named(group)), {"groupby": "group"}, _if(fault, mislabeled=[0, 29]))
+
+
+def response_in_one_genotype(rng, fault):
+    genotype, treatment = np.repeat([0, 1], 6), np.tile(np.repeat([0, 1], 3), 2)
+    biology = Biology(rng, 12)
+    biology.add(genotype), biology.add(treatment * (1 - genotype), 1.5)
+    if fault:
+        swap(biology.values, 0, 3)
+    adata = study(biology.counts(), genotype=named(genotype), treatment=named(treatment, "t"))
+    return Case(adata, {"groupby": ["genotype", "treatment"]}, _if(fault, mislabeled=[0, 3]))
+
+
+def few_against_many(rng, fault):
+    group = np.repeat([0, 1], [rng.integers(2, 4), 30])
+    biology = Biology(rng, len(group))
+    biology.add(group)
+    if fault:
+        swap(biology.values, 0, 20)
+    return Case(study(biology.counts(), group=named(group)), {"groupby": "group"}, _if(fault, mislabeled=[0, 20]))
+
+
+def unequal_spread(rng, fault):
+    """Three tight cultures and three scattered tumours beside twenty ordinary samples."""
+    group = np.repeat([0, 1, 2], [20, 3, 3])
+    biology = Biology(rng, 26)
+    biology.values[20:23] = biology.values[20] + rng.normal(size=(3, GENES)) * biology.spread * 0.3
+    biology.values[23:] += rng.normal(size=(3, GENES)) * biology.spread * 3
+    biology.add(group)
+    if fault:
+        biology.damage(4)
+    return Case(study(biology.values, group=named(group)), {"groupby": "group"}, _if(fault, outlier=[4]))
+
+
+def barely_linked_batches(rng, fault):
+    """One sample of each group lies in the other's batch, and one in a batch of its own."""
+    group, biology, _ = two_groups(rng, 8)
+    batch = np.array([0] * 6 + [2, 1] + [1] * 7 + [0])
+    biology.add(batch, 0.7, 1)
+    labels = named(group)
+    if fault:
+        swap(labels, 0, 9)
+    adata = study(biology.counts(), group=labels, run=batch)
+    return Case(adata, {"groupby": "group", "batch": "run"}, _if(fault, mislabeled=[0, 9]))
+
+
+def donor_swap_in_one_cell_type(rng, fault):
+    donor, kind = np.tile(np.arange(8), 4), np.repeat(np.arange(4), 8)
+    biology = Biology(rng, 32)
+    biology.add(kind, 2.5, 0.5), biology.add(donor, 0.7, 0.3), biology.add(donor // 4)
+    if fault:
+        swap(biology.values, 0, 1)
+    adata = study(biology.counts(), group=named(donor // 4), donor=named(donor, "d"), kind=named(kind, "k"))
+    return Case(adata, {"groupby": "group", "within": "kind", "subject": "donor"}, _if(fault, subject_mismatch=[0, 1]))
+
+
 def _if(fault, **rows_by_verdict):
     return {f"s{row}": verdict for verdict, rows in rows_by_verdict.items() for row in rows} if fault else {}
 
@@ -299,4 +362,10 @@ DESIGNS = [
     proteomics,
     blanks_and_lone_samples,
     no_groups,
+    inert_arms,
+    response_in_one_genotype,
+    few_against_many,
+    unequal_spread,
+    barely_linked_batches,
+    donor_swap_in_one_cell_type,
 ]

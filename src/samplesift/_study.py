@@ -122,8 +122,10 @@ def load_study(
         )
     used = ~excluded & ~seen.empty
     if used.sum() < 2:
-        raise SiftError(f"At least 2 samples with values are needed, and there are {used.sum()} once the empty and "
-                        "the excluded are left out. Check the matrix and exclude.")  # fmt: skip
+        raise SiftError(
+            f"At least 2 samples with values are needed. Of {counted(len(obs), 'sample')}, {seen.empty.sum()} are "
+            f"empty (all zero, or all missing) and {excluded.sum()} excluded. Check the matrix."
+        )
 
     order = _name_order(obs.index, seen.sample_total)
     probe_rows = np.sort(order[used[order]][:PROBE_SAMPLES])
@@ -222,6 +224,8 @@ def _report_losses(study: Study, seen: Tally, unlabelled: Bools) -> None:
         study.note(f"Left out as {kind[matrix.scale]}: {lost:,} of {counted(len(study.gene_names), 'gene')}.")
     if matrix.zeros_missing:
         study.note("Zeros among the intensities were taken to be missing values.")
+    if matrix.loading is not None:
+        study.note("Differences in loading were taken out, by each sample's median.")
     if matrix.fill is not None:
         gaps = "Values" if matrix.zeros_missing else counted(int(seen.gene_missing[matrix.genes].sum()), "value")
         towards = "" if matrix.detection_limit is None else ", lowered towards the detection limit"

@@ -225,3 +225,37 @@ def test_centred_genes_and_small_panels_raise_no_flags(genes, standardise):
         adata = designs.study(values, group=["a"] * 10 + ["b"] * 10)
         flagged += ss.tl.audit(adata, "group", copy=True).obs["sift_flag"].any()
     assert flagged <= 1
+
+
+def test_groups_that_cannot_be_told_apart_are_named():
+    reasons = audited(designs.inert_arms, False).obs["sift_reason"]
+    assert all(f"'g{arm}'" in reasons["s0"] for arm in "BCD")
+    assert "a swap with" in reasons["s0"]
+    assert reasons["s29"] == "No fault was found."
+
+
+@pytest.mark.parametrize(("lanes", "libraries"), [(4, 1), (2, 12), (4, 12)])
+def test_lanes_entered_as_samples_leave_one_of_each_library(lanes, libraries):
+    group, biology, _ = designs.two_groups(np.random.default_rng(0), 6)
+    library = np.repeat(np.arange(12), np.where(np.arange(12) < libraries, lanes, 1))
+    biology.values = biology.values[library]
+    adata = designs.study(biology.counts(), group=designs.named(group[library]))
+    ss.tl.audit(adata, "group")
+    assert library[adata.obs["sift_action"] == "keep"].tolist() == list(range(12))
+    assert ss.get.flagged(adata)["reason"].str.contains("sum them if they are lanes").all()
+
+
+@pytest.mark.parametrize("logged", [False, True])
+def test_gaps_and_loading_do_not_decide_the_top_proteins(logged):
+    rng, group = np.random.default_rng(0), np.repeat([0, 1], 4)
+    values = rng.normal(24, 2, 3000) + rng.normal(0, 0.25, (8, 3000)) + (0 if logged else rng.normal(0, 0.5, (8, 1)))
+    values[:4, :100] += rng.choice([-1, 1], 100)
+    intensities = np.where(values + rng.logistic(0, 0.7, values.shape) > 22, 2**values, 0)
+    adata = designs.study(np.log2(intensities + 1) if logged else intensities, group=designs.named(group))
+    ss.tl.audit(adata, "group")
+    assert verdicts(adata) == {}
+    assert (adata.var["sift_gene_rank"][:100] <= 100).sum() >= 60
+
+
+def test_a_run_that_detects_few_proteins_has_a_low_weight():
+    assert audited(designs.proteomics).obs["sift_weight"]["s2"] < 0.5

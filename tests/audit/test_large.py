@@ -53,3 +53,9 @@ def test_a_zarr_store_on_a_cluster_gives_the_results_of_memory(large, tmp_path):
         pd.testing.assert_frame_equal(
             *(getattr(each, slot).filter(like="sift") for each in (stored, expected)), atol=1e-5
         )
+
+
+def test_outliers_are_found_among_more_samples_than_genes():
+    adata = ss.datasets.simulate(600, 300, n_outliers=12, n_mislabeled=0)
+    ss.tl.audit(adata, "condition")
+    assert adata.obs["sift_verdict"].tolist() == adata.obs["fault"].tolist()

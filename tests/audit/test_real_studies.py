@@ -69,3 +69,9 @@ def test_labels_with_no_signal_accuse_nobody_and_say_so(cohort, name):
     assert not {"mislabeled", "mixture"} & set(verdicts(adata, "label").values())
     assert adata.obs["sift_label_score"].isna().all()
     assert any("do not predict" in note for note in adata.uns["sift"]["notes"])
+
+
+@pytest.mark.filterwarnings("ignore::samplesift.SiftWarning")
+@pytest.mark.parametrize("path", ["excel/BMDC_counts_FeatureCounts.xlsx", "featurecounts/all_features.out"])
+def test_tight_cultures_are_not_duplicates(data_dir, path):
+    assert verdicts(ss.read(data_dir / "formats" / path)) == {}

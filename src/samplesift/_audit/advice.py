@@ -20,7 +20,7 @@ def warn_about_design(study: Study, batches: list[Factor], dropped: Bools) -> No
     if thin:
         study.warn(
             f"Dropping the samples as advised leaves fewer than three in {listing(thin)}. "
-            "Consider keeping them with sift_weight, or adding replicates."
+            "Consider keeping them with the weights in sift_weight, or adding replicates."
         )
     usable = ~study.excluded & ~study.empty
     for batch in batches:

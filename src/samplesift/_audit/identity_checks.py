@@ -3,7 +3,9 @@
 import numpy as np
 
 from samplesift._audit.table import FAIL, PASS, Check
+from samplesift._core.arrays import Ints
 from samplesift._core.audit.run import Findings
+from samplesift._core.audit.subjects import SubjectEvidence
 from samplesift._core.factor import Factor
 from samplesift._study import Study
 
@@ -31,15 +33,18 @@ def duplicate_check(study: Study, findings: Findings) -> Check:
             how = (
                 f"differs from it by {np.sqrt(closeness):.0%} of what replicates do" if closeness else "has its values"
             )
+            advice = "keep that one"
+            if closeness and twins.only_counting[position]:
+                how, advice = "differs from it by counting noise alone", "keep that one, or sum them if they are lanes"
             group, other = study.groups.codes[[row, stays]]
             across = f", which is labelled '{study.groups.levels[other]}'," if other >= 0 and group != other else ""
-            note = f"Is a copy or a technical replicate of {names[stays]}{across or ','} and {how}; keep that one."
+            note = f"Is a copy or a technical replicate of {names[stays]}{across or ','} and {how}; {advice}."
             check.set(row, FAIL, partner=str(names[stays]), note=note)
     return check
 
 
-def subject_check(study: Study, findings: Findings, subjects: Factor | None) -> Check:
-    names, rows, evidence = study.sample_names, findings.with_subject, findings.subjects
+def subject_check(study: Study, rows: Ints, evidence: SubjectEvidence | None, subjects: Factor | None) -> Check:
+    names = study.sample_names
     if subjects is None:
         return Check.unassessed("subject_mismatch", len(names), "No subject column was given.")
     if evidence is None:

@@ -11,6 +11,7 @@ from samplesift._core.audit.design import Design
 from samplesift._core.audit.factor_findings import FactorFindings
 from samplesift._core.audit.run import Findings
 from samplesift._core.factor import Factor
+from samplesift._errors import listing
 from samplesift._study import Study
 
 KINDS = ("mixture", "mislabeled")
@@ -68,6 +69,10 @@ def _word_mixtures(check: Check, study: Study, factor: Factor, found: FactorFind
 def _word_labels(check: Check, study: Study, factor: Factor, found: FactorFindings, partners: dict[int, int]) -> None:
     assessed = ~np.isnan(found.wrong)
     check.set(assessed, PASS, score=found.wrong[assessed], threshold=0.5)
+    for row, levels in found.indistinct.items():
+        if assessed[row]:
+            others = listing(f"'{factor.levels[level]}'" for level in levels)
+            check.set(row, note=f"No fault was found, but in '{factor.name}' a swap with {others} would not show.")
     for row in np.flatnonzero(found.adjacent >= 0).tolist():
         level = factor.levels[found.adjacent[row]]
         check.set(
@@ -82,7 +87,7 @@ def _word_labels(check: Check, study: Study, factor: Factor, found: FactorFindin
         own, other = factor.levels[factor.codes[row]], factor.levels[found.suggested[row]]
         genes = gene_names(study, found.genes[row])
         partner = str(study.sample_names[partners[row]]) if row in partners else ""
-        chance = min(found.wrong[row], 0.99)
+        chance = "over 0.99" if found.wrong[row] > 0.99 else f"{found.wrong[row]:.2f}"
         if partner:
             causes = f"{partner} shows the reverse, so the two may have been swapped"
         elif lopsided:
@@ -90,7 +95,7 @@ def _word_labels(check: Check, study: Study, factor: Factor, found: FactorFindin
         else:
             causes = "a wrong label, a swap or unusual biology can give this"
         note = (
-            f"Labelled '{own}' in '{factor.name}' but fits '{other}' with probability {chance:.2f} "
+            f"Labelled '{own}' in '{factor.name}' but fits '{other}' with probability {chance} "
             f"(as in {genes}); {causes}."
         )
         check.set(row, FAIL, note=note, partner=partner, genes=genes)

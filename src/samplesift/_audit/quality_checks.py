@@ -19,8 +19,8 @@ DOMINANT_SHARE = 0.1
 TELLING_SIGNS = ("detection", "ceiling")
 PHRASES = {
     "distance": "Lies {ratio:.1f} times as far from its nearest samples as they do from theirs",
-    "noise": "Has {ratio:.1f} times the noise of similar samples after what they share is predicted",
-    "stable_genes": "Varies {ratio:.1f} times as much as similar samples in genes that they hold steady",
+    "noise": "Has {ratio:.1f} times the unexplained noise of similar samples",
+    "stable_genes": "Varies {ratio:.1f} times as much as similar samples in genes that are normally stable",
     "stray_genes": "Has scattered genes far from what the other samples predict",
     "contrast": "Has a profile {loss:.0%} flatter than the other samples predict, as background or foreign RNA gives",
     "range": "Has values that span {inverse:.2f} times the range of similar samples",
@@ -36,7 +36,7 @@ def gene_names(study: Study, columns: Ints) -> str:
 
 def outlier_check(study: Study, design: Design, findings: Findings) -> Check:
     outliers, n = findings.outliers, len(study.sample_names)
-    why = "Quality could not be checked without a sound replicate in the same group."
+    why = "Quality could not be checked without a sound replicate in the same group, and another sample in its batch."
     if np.isinf(outliers.threshold):
         why = f"Quality could not be checked with fewer than {FEWEST_SAMPLES} samples or {FEWEST_GENES} genes."
     check = Check.unassessed("outlier", n, why)
@@ -45,8 +45,9 @@ def outlier_check(study: Study, design: Design, findings: Findings) -> Check:
     check.set(assessed, PASS, score=score[assessed], threshold=outliers.threshold)
     for row in np.flatnonzero(assessed & ~failed & (outliers.weight < LOW_WEIGHT)).tolist():
         check.set(row, note=_imprecise(study, design, row, outliers.weight[row]))
+    # A mixture is far from every sample too, but only on the genes that tell its parts apart.
     for found in findings.factors:
-        failed &= ~found.only_mixed | (
+        failed &= ~found.mixed | (
             outliers.z[:, [COLUMN[s] for s in (*TELLING_SIGNS, "dominance")]] > outliers.threshold
         ).any(1)
 

@@ -9,8 +9,8 @@ import pandas as pd
 from samplesift._audit.table import FAIL, PASS, Check
 from samplesift._columns import factor
 from samplesift._core.arrays import Ints
-from samplesift._core.audit.robust import row_median
 from samplesift._core.audit.sex import FEMALE, MALE, UNKNOWN, infer_sex
+from samplesift._core.medians import row_median
 from samplesift._errors import SiftError, listing
 from samplesift._study import Study
 

@@ -7,14 +7,19 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from samplesift._audit.design import DesignColumns, cell_counts
+from samplesift._audit.design import DesignColumns, cell_counts, read_design
+from samplesift._audit.identity_checks import subject_check
 from samplesift._audit.stratum import Audited, audit_study, mark_unusable
 from samplesift._audit.table import Check
-from samplesift._columns import factor
+from samplesift._columns import crossed, factor
+from samplesift._core.arrays import Bools
 from samplesift._core.audit.quality import LEAST_WEIGHT
+from samplesift._core.audit.run import match_subjects_alone
+from samplesift._core.factor import Factor
 from samplesift._errors import SiftError
 from samplesift._study import Study
 
+PRECISE_WEIGHT = 0.3
 CELLS_FROM_SAMPLES = 200
 CELLS_FROM_GENES = 1000
 CELL_ZEROS = 0.7
@@ -42,7 +47,29 @@ def audit_strata(
         parts.append((rows, stratum, audited))
     if not parts:
         raise SiftError(f"No level of '{strata.name}' has 2 samples with values. Check the column given as within.")
-    return _joined(study, strata.name, parts)
+    joined = _joined(study, strata.name, parts)
+    if columns.subject is not None:
+        names = [check.name for check in joined.checks]
+        sound = ~joined.checks[names.index("outlier")].failed & (joined.figures["weight"] > PRECISE_WEIGHT)
+        joined.checks[names.index("subject_mismatch")] = _subjects_across(
+            adata.obs, study, columns, strata, sound, alpha
+        )
+        mark_unusable(joined.checks, study)
+    return joined
+
+
+def _subjects_across(
+    obs: pd.DataFrame, study: Study, columns: DesignColumns, strata: Factor, sound: Bools, alpha: float
+) -> Check:
+    """A subject has one sample in each stratum, so its samples are compared across them."""
+    design, _ = read_design(obs, replace(study, notes=[], quiet=True), columns)
+    cells = crossed([strata, study.groups], len(obs))
+    design = replace(design, factors=[cells], groups=cells.codes)
+    usable = study.order[(sound & ~study.empty & (cells.codes >= 0))[study.order]]
+    rows, evidence = usable, None
+    if len(usable) >= 2:
+        rows, evidence = match_subjects_alone(study.matrix, study.totals, usable, design, alpha)
+    return subject_check(study, rows, evidence, factor(obs, str(columns.subject)))
 
 
 def _joined(study: Study, within: str, parts: list[tuple[np.ndarray, Study, Audited]]) -> Audited:
@@ -97,5 +124,5 @@ def refuse_single_cells(obs: pd.DataFrame, study: Study) -> None:
         raise SiftError(
             f"These look like single cells ({zeros:.0%} of the values are zero), and the audit is for samples. Sum the "
             'counts first: `bulk = sc.get.aggregate(adata, by=["sample", "cell_type", "condition"], func="sum")`, '
-            'then audit `bulk` with layer="sum" and within="cell_type". If they are samples, set allow_cells.'
+            'then audit `bulk` with layer="sum" and within="cell_type". If they are samples, set allow_cells (--allow-cells).'
         )

@@ -39,10 +39,11 @@ def check_samples(
     usable = study.order[~(study.excluded | study.empty)[study.order]]
     findings = run_checks(study.matrix, study.totals, usable, design, alpha)
     outlier = outlier_check(study, design, findings)
+    subjects = None if columns.subject is None or columns.within else factor(obs, columns.subject)
     checks = [
         duplicate_check(study, findings),
         sex,
-        subject_check(study, findings, None if columns.subject is None else factor(obs, columns.subject)),
+        subject_check(study, findings.with_subject, findings.subjects, subjects),
         outlier,
         *label_checks(study, design, findings, outlier.failed),
     ]

@@ -32,20 +32,33 @@ def moment_scores(moments: Moments, method: str, detection_limit: float | None =
     own, rest = moments, moments.rest()
     mean_a, mean_b, var_a, var_b = own.mean, rest.mean, own.variance, rest.variance
     n_a, n_b = own.count, rest.count
+    support: Floats | float = 1.0
     if detection_limit is not None:
+        var_a, var_b = _steadied(var_a, n_a), _steadied(var_b, n_b)
+        seen_a, seen_b = (n / np.maximum(n.max(axis=1, keepdims=True), 1) for n in (n_a, n_b))
+        support = np.where(seen_a * seen_b > 0, np.sqrt(seen_a * seen_b), np.square(seen_a + seen_b))
         # Absent from a whole group is a finding, not a gap.
         mean_a, mean_b = (
             np.where(n_a == 0, np.minimum(detection_limit, mean_b), mean_a),
             np.where(n_b == 0, np.minimum(detection_limit, mean_a), mean_b),
         )
     # A single value has no spread of its own, so it borrows the other side's.
-    var_a, var_b = np.where(n_a < 2, var_b, var_a), np.where(n_b < 2, var_a, var_b)
+    var_a, var_b = np.where(np.isnan(var_a), var_b, var_a), np.where(np.isnan(var_b), var_a, var_b)
     if method == "snr":
         scores = signal_to_noise(mean_a, mean_b, np.sqrt(var_a), np.sqrt(var_b))
     else:
         scores = welch_t(mean_a, mean_b, var_a, var_b, np.maximum(n_a, 1), np.maximum(n_b, 1))
     has_samples = own.count.any(axis=1, keepdims=True) & rest.count.any(axis=1, keepdims=True)
-    return np.where(has_samples, scores, np.nan)
+    return np.where(has_samples, scores * support, np.nan)
+
+
+def _steadied(variance: Floats, count: Floats) -> Floats:
+    """Each undetected value counts as one of the usual variance, or two values that chanced to agree would rank first."""
+    full = count.max(axis=1, keepdims=True)
+    usual = np.array([[np.median(each[each >= 0]) if (each >= 0).any() else np.nan] for each in variance])
+    return (np.nan_to_num(variance) * np.maximum(count - 1, 0) + usual * (full - count)) / np.maximum(
+        full - np.minimum(count, 1), 1
+    )
 
 
 def signed_auc(values: Floats, codes: Ints, n_groups: int) -> Floats:

@@ -27,6 +27,9 @@ class LogMatrix:
     detection_limit: float | None = None
     """The log value below which genes go missing; None unless missingness follows abundance."""
 
+    loading: Floats | None = None
+    """Each sample's log2 offset, taken out of intensities that have a detection limit."""
+
     @property
     def shape(self) -> tuple[int, int]:
         return self.source.shape[0], len(self.genes)
@@ -42,10 +45,12 @@ class LogMatrix:
                 block /= self.size_factors[numbers, None]
                 block += PRIOR_COUNT
                 np.log2(block, out=block)
-            elif self.scale == "linear":
-                if self.zeros_missing:
-                    block[block == 0] = np.nan
+            if self.zeros_missing:
+                block[block == 0] = np.nan
+            if self.scale == "linear":
                 np.log2(np.maximum(block, self.floor, out=block), out=block)
+            if self.loading is not None:
+                block -= self.loading[numbers, None]
             if filled and self.fill is not None:
                 np.copyto(block, self.fill[chosen], where=np.isnan(block))
             yield numbers, block

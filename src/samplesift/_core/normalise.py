@@ -6,6 +6,7 @@ import numpy as np
 
 from samplesift._core.arrays import Bools, Floats, Ints
 from samplesift._core.matrix import LogMatrix
+from samplesift._core.medians import row_median
 from samplesift._core.scale import Scale, observed_values, zeros_are_missing
 from samplesift._core.source import RowSource
 from samplesift._core.tally import Tally
@@ -45,7 +46,8 @@ def log_matrix(
         floor = np.finfo(float).tiny if zeros_missing else _floor(values, tally.gene_min[kept])
         matrix = LogMatrix(source, _some(kept & (tally.gene_max > floor)), scale, None, floor, bool(zeros_missing))
     else:
-        matrix = LogMatrix(source, _some(kept), scale)
+        zeros_missing = np.nanmin(tally.gene_min) == 0 and zeros_are_missing(observed_values(probe_values), logged=True)
+        matrix = LogMatrix(source, _some(kept), scale, zeros_missing=bool(zeros_missing))
     has_gaps = matrix.zeros_missing or tally.gene_missing[matrix.genes].any()
     return _with_fill(matrix, np.flatnonzero(used)) if has_gaps else matrix
 
@@ -74,10 +76,7 @@ def _median_ratios(source: RowSource, genes: Ints, probe: Floats, probe_rows: In
     if not chosen.any():
         return factors
     for rows, block in source.blocks(np.arange(source.shape[0]), genes[chosen]):
-        ratios = np.sort(block / typical[chosen], axis=1)
-        observed = (~np.isnan(ratios)).sum(axis=1)
-        each = np.arange(len(rows))
-        median = (ratios[each, np.maximum(observed - 1, 0) // 2] + ratios[each, observed // 2]) / 2
+        median = row_median(block / typical[chosen])
         # Where half of even these genes have no read, the median says nothing and the total stands in.
         factors[rows] = np.where(median > 0, median, depth[rows])
     return factors
@@ -93,5 +92,14 @@ def _with_fill(matrix: LogMatrix, rows: Ints) -> LogMatrix:
     varied = len(mean) >= ENOUGH_GENES and absent.std() > 0 and mean.std() > 0
     if not (varied and np.corrcoef(mean, absent)[0, 1] < -max(0.1, 4 / np.sqrt(len(mean)))):
         return replace(matrix, fill=mean)
+    if matrix.scale == "linear" and matrix.loading is None:
+        return _with_fill(replace(matrix, loading=_loading(matrix, mean, absent)), rows)
     limit = float(np.quantile(mean, 0.02))
     return replace(matrix, fill=mean - absent * np.maximum(mean - limit, 0), detection_limit=limit)
+
+
+def _loading(matrix: LogMatrix, mean: Floats, absent: Floats) -> Floats:
+    """Each sample's median difference from the mean, over the genes that are seldom missing and so not censored."""
+    steady = np.flatnonzero(absent <= np.quantile(absent, 0.25))
+    offsets = [row_median(block - mean[steady]) for _, block in matrix.blocks(columns=steady)]
+    return np.nan_to_num(np.concatenate(offsets))

@@ -12,7 +12,7 @@ ScaleChoice: TypeAlias = Literal["auto", "counts", "linear", "log"]
 
 LARGEST_LOG_VALUE = 50
 # Counts and TPM run down to zero without a gap; a detector's intensities stop far above it.
-SMALLEST_INTENSITY = 100
+SMALLEST_INTENSITY, SMALLEST_LOG_INTENSITY = 100, 4
 
 
 def observed_values(block: Floats) -> Floats:
@@ -24,9 +24,9 @@ def could_be_unlogged(values: Floats) -> bool:
     return bool(values.max() > LARGEST_LOG_VALUE or (values == np.round(values)).all())
 
 
-def zeros_are_missing(values: Floats) -> bool:
-    positive = values[values > 0]
-    return bool(values.min() >= 0 and len(positive) and np.quantile(positive, 0.001) >= SMALLEST_INTENSITY)
+def zeros_are_missing(values: Floats, *, logged: bool = False) -> bool:
+    positive, smallest = values[values > 0], SMALLEST_LOG_INTENSITY if logged else SMALLEST_INTENSITY
+    return bool(values.min() >= 0 and len(positive) and np.quantile(positive, 0.001) >= smallest)
 
 
 def guess_scale(values: Floats) -> Scale:

@@ -26,7 +26,14 @@ MEANINGS = {
 ROLES = ("batch", "covariates", "subject", "within", "sex")
 SHOWN_PARAMETERS = ("groupby", *ROLES, "exclude", "alpha", "allow_cells", "layer", "scale")
 # Every other note of the audit is worth the first screen.
-ROUTINE_NOTES = ("The values were", "Left out as", "Size factors", "Excluded on request", "Zeros among")
+ROUTINE_NOTES = (
+    "The values were",
+    "Left out as",
+    "Size factors",
+    "Excluded on request",
+    "Zeros among",
+    "Differences in",
+)
 
 
 def headline(view: AuditView) -> str:

@@ -29,6 +29,11 @@ class Design:
         """Samples with the same group and the same batches share a cell."""
         return np.unique(np.column_stack([self.groups, *self.batches]), axis=0, return_inverse=True)[1].ravel()
 
+    @cached_property
+    def alone_in_batch(self) -> Bools:
+        alone = [np.bincount(codes)[codes] == 1 for codes in self.batches]
+        return np.any([np.zeros(len(self.groups), bool), *alone], axis=0)
+
     def nuisance(self, rows: Ints) -> Floats:
         """Model columns for what is trusted to be right: batches and covariates."""
         indicators = [codes[rows, None] == np.arange(codes.max() + 1) for codes in self.batches]

@@ -20,33 +20,40 @@ class Classes:
     levels: Ints
     """Each class's code in the factor."""
     neighbours: Bools
-    """Classes by classes: adjacent levels of an ordered factor."""
+    """Classes by classes: adjacent levels of an ordered factor, or cells of the same level."""
     independence: float
     """Subjects over samples, where each subject has one label and its samples say the same thing again."""
 
 
-def checkable_classes(factor: Factor, design: Design, usable: Ints, reference: Ints, blocks: Ints) -> Classes | None:
-    """`usable` and `reference` are rows, in name order. None where fewer than two classes can be learnt."""
-    rows = reference[factor.codes[reference] >= 0]
+def checkable_classes(
+    factor: Factor, design: Design, usable: Ints, reference: Ints, blocks: Ints, *, by_cell: bool
+) -> Classes | None:
+    """Classes are the factor's levels or, `by_cell`, all factors crossed. None where fewer than two can be learnt.
+
+    `usable` and `reference` are rows, in name order.
+    """
+    given = design.groups if by_cell else factor.codes
+    count, rows = given.max() + 1, reference[given[reference] >= 0]
     nuisance = design.nuisance(rows)
     lone = np.zeros(len(rows), bool)
-    if nuisance.shape[1]:
+    if nuisance.shape[1] and len(rows):
         # The only link between a batch and a class cannot be judged by the others.
-        model = np.hstack([nuisance, np.eye(len(factor.levels))[factor.codes[rows]]])
+        model = np.hstack([nuisance, np.eye(count)[given[rows]]])
         lone = np.einsum("ij,ji->i", model, np.linalg.pinv(model, rcond=1e-9)) > 0.99
     unjudged, rows = rows[lone], rows[~lone]
 
-    units = np.unique(np.column_stack([factor.codes[rows], blocks[rows]]), axis=0)
-    learnable = np.bincount(units[:, 0], minlength=len(factor.levels)) >= 2
-    rows = rows[learnable[factor.codes[rows]]]
-    present, first = np.unique(factor.codes[rows], return_index=True)
-    levels = present[np.argsort(first)]
-    if len(levels) < 2 or len(rows) < FEWEST_SAMPLES or learnable[units[:, 0]].sum() < FEWEST_SAMPLES:
+    units = np.unique(np.column_stack([given[rows], blocks[rows]]), axis=0)
+    learnable = np.bincount(units[:, 0], minlength=count) >= 2
+    rows = rows[learnable[given[rows]]]
+    firsts = rows[np.sort(np.unique(given[rows], return_index=True)[1])]
+    levels, independent = factor.codes[firsts], learnable[units[:, 0]].sum()
+    if len(set(levels)) < 2 or independent < FEWEST_SAMPLES:
         return None
-    class_of_level = np.full(len(factor.levels) + 1, -1)
-    class_of_level[levels] = np.arange(len(levels))
-    codes = np.full(len(factor.codes), -1)
-    codes[usable] = class_of_level[factor.codes[usable]]
+    class_of = np.full(count + 1, -1)
+    class_of[given[firsts]] = np.arange(len(firsts))
+    codes = np.full(len(given), -1)
+    codes[usable] = class_of[given[usable]]
     codes[unjudged] = -1
-    neighbours = (np.abs(levels[:, None] - levels) == 1) & factor.ordered & (len(factor.levels) > 2)
-    return Classes(codes, levels, neighbours, learnable[units[:, 0]].sum() / len(rows))
+    reach = int(factor.ordered and len(factor.levels) > 2)
+    neighbours = (np.abs(levels[:, None] - levels) <= reach) & ~np.eye(len(levels), dtype=bool)
+    return Classes(codes, levels, neighbours, independent / len(rows))

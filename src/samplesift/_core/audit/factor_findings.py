@@ -9,7 +9,7 @@ from samplesift._core.arrays import Bools, Floats, Ints
 from samplesift._core.audit.contrast import Contrast
 from samplesift._core.audit.design import Design, turn_in_class
 from samplesift._core.audit.labels import LabelCheck
-from samplesift._core.audit.mixtures import between_classes, explains_damage, genes_confirm
+from samplesift._core.audit.mixtures import between_classes, genes_confirm
 from samplesift._core.audit.profiles import Panels
 
 NAMED_GENES = 4
@@ -29,16 +29,16 @@ class FactorFindings:
     mixture_z: Floats
     share: Floats
     """Of the suggested level, in a mixture."""
-    only_mixed: Bools
-    """Being a mixture accounts for the sample's looking damaged."""
     genes: dict[int, Ints] = field(default_factory=dict)
     """By row, columns of the matrix."""
+    indistinct: dict[int, Ints] = field(default_factory=dict)
+    """By row, the levels that the expression values do not tell from the sample's own."""
 
     @classmethod
     def blank(cls, n: int, state: str) -> "FactorFindings":
         wrong, log_ratio, mixture_z, share = np.full((4, n), np.nan)
         suggested, adjacent = np.full((2, n), -1)
-        return cls(state, wrong, log_ratio, suggested, adjacent, mixture_z, share, np.zeros(n, bool))
+        return cls(state, wrong, log_ratio, suggested, adjacent, mixture_z, share)
 
     @property
     def mixed(self) -> Bools:
@@ -65,11 +65,18 @@ def judge_factor(
     found = FactorFindings.blank(len(weight), "checked")
     sound = ~damaged[rows]
     found.wrong[rows[sound]], found.log_ratio[rows[sound]] = evidence.wrong[sound], evidence.log_ratio[sound]
-    found.adjacent[rows] = np.where(sound & (evidence.adjacent >= 0), classes.levels[evidence.adjacent], -1)
+    resembled = classes.levels[evidence.adjacent]
+    found.adjacent[rows] = np.where(
+        sound & (evidence.adjacent >= 0) & (resembled != classes.levels[labels]), resembled, -1
+    )
+    blurred = [np.unique(classes.levels[others]) for others in check.indistinct]
+    found.indistinct = {
+        int(row): blurred[label] for row, label in zip(rows, labels, strict=True) if len(blurred[label])
+    }
 
     pure = sound & (evidence.wrong < 0.5)
     imprecision = np.maximum(design.imprecision[rows], np.where(sound, 0.5 / weight[rows], 1))
-    towards, z, assessed = between_classes(evidence.scores, labels, pure, classes.neighbours, imprecision, alphas[1])
+    towards, z, assessed = between_classes(evidence.scores, labels, pure, check.alike, imprecision, alphas[1])
     found.mixture_z[rows[assessed]] = z[assessed]
     mislabeled = sound & (evidence.wrong > 0.5)
     # Each class is described by the samples that seem to be of it, whatever their labels.
@@ -94,7 +101,7 @@ def judge_factor(
         if towards[position] >= 0:
             blend = contrast(own, other).blend(row, values, log_bases)
             if genes_confirm(blend):
-                found.share[row], found.only_mixed[row] = blend.share, explains_damage(blend)
+                found.share[row] = blend.share
             elif mislabeled[position]:
                 other = int(evidence.other[position])
             else:

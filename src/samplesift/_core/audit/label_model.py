@@ -60,17 +60,6 @@ def fit_scores(
     return Fit(membership, np.log(wrong + 1e-300) - np.log(likely[own]), float((np.log(total) + top).sum()))
 
 
-def agreement(scores: Floats, labels: Ints) -> tuple[float, float]:
-    """The correlation of scores with labels, and its z-score over all permutations of the labels."""
-    scores = scores - scores.mean(axis=0)
-    one_hot = np.eye(scores.shape[1])[labels]
-    one_hot -= one_hot.mean(axis=0)
-    product = float((scores * one_hot).sum())
-    null_variance = ((scores.T @ scores) * (one_hot.T @ one_hot)).sum() / (len(labels) - 1)
-    size = np.square(scores).sum() * np.square(one_hot).sum()
-    return product / np.sqrt(size + 1e-300), product / np.sqrt(null_variance + 1e-300)
-
-
 def _centres(scores: Floats, weights: Floats) -> Floats:
     """Weighted means; a class that has lost its members keeps the place that the others imply for it."""
     k = scores.shape[1]

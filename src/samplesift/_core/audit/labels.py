@@ -9,17 +9,13 @@ from samplesift._core.arrays import Floats, Ints
 from samplesift._core.audit.classifier import Classifier, Rule, deal_folds
 from samplesift._core.audit.design import Design
 from samplesift._core.audit.factor_classes import Classes
-from samplesift._core.audit.label_model import agreement, fit_scores
+from samplesift._core.audit.label_model import fit_scores
 from samplesift._core.audit.profiles import Profiles
 from samplesift._core.audit.relabel import likeliest_labels
+from samplesift._core.audit.signal import agreement, distinct_pairs
 
 ROUNDS = 3
 SETTLED = 0.1
-SMALL_STUDY = 24
-# Held-out scores of random labels give z-scores with an SD near 1.3, as the folds share their training samples.
-PROMISING_Z, CERTAIN_Z = 1.5, 4.3
-CLEANED_Z, CLEANED_CORRELATION = 3.2, 0.42
-CLEAR_CORRELATION = 0.75
 # The share of a noisy sample's extra variance that reaches its class scores.
 NOISE_IN_SCORES = 0.5
 
@@ -51,7 +47,7 @@ class LabelCheck:
         self._classifier = Classifier(markers, nuisance, gene_scale)
         self._rules: list[Rule] = []
 
-        start = likeliest_labels(markers * gene_scale, labels, nuisance) if len(rows) <= SMALL_STUDY else labels
+        start = likeliest_labels(markers * gene_scale, labels, nuisance)
         targets: Floats = np.eye(len(classes.levels))[start]
         weights = np.ones(len(rows))
         for round_number in range(ROUNDS):
@@ -59,7 +55,7 @@ class LabelCheck:
             scores = self._classifier.out_of_fold(targets, weights, folds)
             if round_number == 0:
                 first = agreement(scores, start)
-                self.has_signal = first[1] > PROMISING_Z or first[0] > CLEAR_CORRELATION
+                self.has_signal = first.promising
                 if not self.has_signal:
                     return
             trained_on = targets
@@ -67,9 +63,20 @@ class LabelCheck:
             weights = np.maximum(2 * targets.max(axis=1) - 1, 0.05)
             if np.abs(targets - trained_on).max() < SETTLED:
                 break
-        self.has_signal = _labels_carry_signal(first, agreement(scores, labels), classes.independence)
+        distinct = distinct_pairs(first, agreement(scores, labels), classes.independence)
+        self.indistinct = ~distinct & (classes.levels[:, None] != classes.levels) & ~classes.neighbours
+        self.alike = classes.neighbours | self.indistinct
+        """Classes by classes: a likeness to one of these is no fault."""
+        self.has_signal = bool((distinct & ~self.alike).any())
         self._fold_of_block = dict(zip(blocks[rows].tolist(), folds.tolist(), strict=True))
         self._rows, self._scores, self._starts = [rows], [scores], [targets]
+
+    @property
+    def blind_share(self) -> float:
+        """Of the swaps that would be faults, the share between classes that cannot be told apart."""
+        if not self.has_signal:
+            return 1.0
+        return float(self.indistinct.sum() / (~self.classes.neighbours & ~np.eye(len(self.alike), dtype=bool)).sum())
 
     def add(self, profiles: Profiles) -> None:
         """Score samples that were not trained on, each with the classifier that has not seen its subject."""
@@ -89,7 +96,7 @@ class LabelCheck:
     def conclude(self, weight: Floats, alpha: float) -> LabelEvidence:
         """`weight` is every sample's quality weight: a noisy sample may stray further."""
         rows, scores, start = np.concatenate(self._rows), np.vstack(self._scores), np.vstack(self._starts)
-        labels, neighbours = self.classes.codes[rows], self.classes.neighbours
+        labels, neighbours = self.classes.codes[rows], self.alike
         imprecision = np.maximum(self._design.imprecision[rows], NOISE_IN_SCORES / weight[rows])
         fit = fit_scores(scores, labels, start, neighbours, imprecision)
         own, near = np.eye(len(neighbours))[labels], neighbours[labels]
@@ -97,7 +104,7 @@ class LabelCheck:
         # The study as a whole must show that some label is wrong, at odds that `alpha` sets.
         evidence = (fit.log_likelihood - faultless.log_likelihood) * self.classes.independence
         any_wrong = expit(2 * (evidence - ndtri(alpha) ** 2 / 2))
-        far, adjacent = fit.membership * ((own == 0) & ~near), fit.membership * near
+        far, adjacent = fit.membership * ((own == 0) & ~near), fit.membership * self.classes.neighbours[labels]
         resembled = np.where(adjacent.sum(axis=1) > 0.5, adjacent.argmax(axis=1), -1)
         wrong, other = far.sum(axis=1) * any_wrong, far.argmax(axis=1)
         _share_doubt_between_pairs(labels, wrong, other)
@@ -111,14 +118,3 @@ def _share_doubt_between_pairs(labels: Ints, wrong: Floats, other: Ints) -> None
     for own, fitting in moves:
         if (fitting, own) in moves:
             wrong[labels == own], other[labels == own] = np.nextafter(0.5, 1), fitting
-
-
-def _labels_carry_signal(first: tuple[float, float], last: tuple[float, float], independence: float) -> bool:
-    """From the (correlation, z) of the labels with the first round's scores and with the last's.
-
-    Wrong labels blunt the first round. The last one can find real clusters from random labels, but then agrees with
-    few more of them than chance would. In a handful of samples no z can be large, and the correlation decides.
-    """
-    scale = np.sqrt(independence)
-    cleaned = last[1] * scale > CLEANED_Z and last[0] > CLEANED_CORRELATION
-    return bool(first[1] * scale > CERTAIN_Z or first[0] > CLEAR_CORRELATION or cleaned)

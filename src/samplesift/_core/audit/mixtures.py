@@ -67,11 +67,9 @@ def _spread(own_side: Floats, other_side: Floats, position: Floats, counted: Boo
 
 
 def genes_confirm(blend: Blend) -> bool:
-    """In a mixture every telling gene lies between the classes; in a third tissue some side with each."""
+    """In a mixture every telling gene lies between the classes, and the other genes are ordinary.
+
+    In a third tissue some side with each class, and a noisy sample strays in all.
+    """
     inside = 0.1 <= blend.share <= 0.9 and blend.clearance > CLEARANCE
-    return inside and blend.misfit < GENES_FIT * max(blend.background, 1)
-
-
-def explains_damage(blend: Blend) -> bool:
-    """A mixture is far from every sample too, but only on the genes that tell its parts apart."""
-    return blend.background < UNDAMAGED
+    return inside and blend.misfit < GENES_FIT * max(blend.background, 1) and blend.background < UNDAMAGED

@@ -49,7 +49,9 @@ class Predictor:
         gram = space.gram[np.ix_(trusted, trusted)]
         typical = float(np.median(np.diag(gram))) + 1e-12
         self._offset = OFFSET * typical
-        self._inverse = np.linalg.inv(gram + RIDGE * typical * np.eye(len(gram)) + self._offset)
+        # With about as many samples as genes, a light ridge would fit anything, damage too.
+        ridge = RIDGE + 2 * (len(gram) / len(space.scale)) ** 2
+        self._inverse = np.linalg.inv(gram + ridge * typical * np.eye(len(gram)) + self._offset)
         kriging = np.ones((len(gram) + 1, len(gram) + 1))
         kriging[:-1, :-1], kriging[-1, -1] = components.squared_distances(basis.rows, basis.rows) / 2, 0
         self._kriging = np.linalg.inv(kriging)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from samplesift._core.arrays import Bools, Floats, Ints
-from samplesift._core.audit.robust import row_median
 from samplesift._core.matrix import PRIOR_COUNT, LogMatrix
+from samplesift._core.medians import row_median
 
 QUALITY_GENES = 2500
 MARKER_GENES = 4000
@@ -93,7 +93,7 @@ class Panels:
             deviations[self.level < lowest[:, None]] = np.nan
         deviations -= self.level
         observed = None if depth is None and matrix.fill is None else ~np.isnan(deviations)
-        offset = _centre_rows(deviations, observed)
+        offset = _centre_rows(deviations, observed) + (0 if matrix.loading is None else matrix.loading[rows])
 
         markers = values.take(self.markers, axis=1).astype(np.float32, copy=False) - self.marker_mean
         present = None if matrix.fill is None else ~np.isnan(markers)

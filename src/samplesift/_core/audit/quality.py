@@ -13,8 +13,9 @@ from samplesift._core.audit.damage import COLUMN, SIGNS, measure_signs, variance
 from samplesift._core.audit.design import Design, VarianceComponents, has_peer, turn_in_class
 from samplesift._core.audit.prediction import Errors, Predictor
 from samplesift._core.audit.profiles import Profiles
-from samplesift._core.audit.robust import MAD_TO_SD, null_spread, row_median, upper_quantile
+from samplesift._core.audit.robust import MAD_TO_SD, null_spread, upper_quantile
 from samplesift._core.audit.space import Space
+from samplesift._core.medians import row_median
 
 FEWEST_SAMPLES = 4
 ROUNDS = 3
@@ -23,6 +24,9 @@ START, STAY, RETURN = 1.5, 3.0, 2.0
 LEAST_TRUSTED = 0.65
 ARTEFACT_SHARE = 0.1
 LARGEST_ARTEFACT = 6
+SUBTYPE_SHARE, SMALLEST_SUBTYPE = 0.2, 4
+USUAL_LEVERAGE = 2
+MOST_PULL = 0.35
 # The signs overlap: together they cry wolf about as often as this many independent ones.
 INDEPENDENT_SIGNS = 4
 LEAST_WEIGHT = 1e-3
@@ -90,7 +94,7 @@ class QualityModel:
         groups, overall = self._design.groups[rows], np.median(remoteness)
         for group in np.unique(groups):
             members = groups == group
-            remoteness[members] -= np.median(remoteness[members]) if members.sum() > 4 else overall
+            remoteness[members] -= np.median(remoteness[members]) if members.sum() > 2 else overall
         spread = max(MAD_TO_SD * np.median(np.abs(remoteness)), np.quantile(remoteness, 0.8) / ndtri(0.8))
         return self._most_passing(remoteness / max(spread, 0.2, 0.9 / np.sqrt(len(rows))), START)
 
@@ -105,7 +109,9 @@ class QualityModel:
 
     def _remoteness(self, rows: Ints, squared: Floats) -> Floats:
         """The distance to the k-th nearest sample over the design's: k alike are an artefact, more are a subtype."""
-        k = np.clip(np.ceil(self._peers[rows] / 2), 1, self._artefact_size).astype(int)
+        peers = self._peers[rows]
+        short_of_subtype = np.maximum(np.ceil(SUBTYPE_SHARE * (peers + 1)) - 1, SMALLEST_SUBTYPE - 1)
+        k = np.clip(np.minimum(np.ceil(peers / 2), short_of_subtype), 1, self._artefact_size).astype(int)
         expected = self._components.squared_distances(rows, self._space.reference.rows)
         expected[np.isinf(squared)] = np.inf
         seen, due = (np.sort(each, axis=1)[np.arange(len(rows)), k - 1] for each in (squared, expected))
@@ -138,7 +144,7 @@ class QualityModel:
         for name, values in found.items():
             signs[:, COLUMN[name]] = values
         # Without a replicate, a sample's own biology would pass for damage.
-        alone = ~has_peer(self._design.groups, rows, basis.rows)
+        alone = ~has_peer(self._design.groups, rows, basis.rows) | self._design.alone_in_batch[rows]
         signs[np.ix_(alone, NEEDS_REPLICATE)] = np.nan
         variance = np.where(alone, np.log(standardised.shallowness), variance_ratio(errors, standardised))
 
@@ -156,18 +162,22 @@ class QualityModel:
         near &= np.arange(nearest.shape[1]) < count[:, None]
         local = row_median(np.where(near[:, :, None], self._usual[nearest], np.nan))
         overall = row_median(self._usual.T)
-        centre = overall + (local - overall) * (count / (count + 2))[:, None]  # a few neighbours say little
+        # A few neighbours say little, unless they are far noisier than the rest: then their group is.
+        centre = local - np.minimum((local - overall) * (2 / (count + 2))[:, None], MOST_PULL)
         return measured.figures - np.where(np.isnan(centre), overall, centre)
 
     def _judge(self, profiles: Profiles, measured: _Measured, excess: Floats) -> Quality:
-        weight = np.clip(np.exp(-np.nan_to_num(excess[:, -1])), LEAST_WEIGHT, 1)
+        loss = np.nan_to_num(excess[:, -1]) + 2 * np.fmax(excess[:, COLUMN["detection"]], 0)
+        weight = np.clip(np.exp(-loss), LEAST_WEIGHT, 1)
         imprecision = self._design.imprecision[profiles.rows, None]
         excess = excess[:, :-1] - VARIANCE_SIGNS * np.clip(excess[:, :-1], 0, np.log(imprecision))
         # A shape that the samples which predict this one have too is biology.
         unshared = (measured.figures - measured.errors.weights @ np.nan_to_num(self._usual))[:, :-1]
         excess = np.where(SHAPE_SIGNS & (np.abs(unshared) < np.abs(excess)), unshared, excess)
-        # Where the design expects a sample to differ more, its shape may too.
-        leeway = np.where(VARIANCE_SIGNS, 1, np.sqrt(imprecision * np.maximum(measured.errors.leverage, 1)))
+        # Where the design expects a sample to differ more, its shape may too, and the expectation is rough.
+        leverage = measured.errors.leverage
+        leeway = np.where(VARIANCE_SIGNS, 1, np.sqrt(imprecision * np.maximum(leverage, 1)))
+        leeway *= np.maximum(leverage / USUAL_LEVERAGE, 1)
         z = excess / (self._spread * leeway)
         z[:, COLUMN["range"]] = np.abs(z[:, COLUMN["range"]])
         return Quality(excess, z, weight, measured.residuals)

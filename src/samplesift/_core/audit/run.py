@@ -11,11 +11,14 @@ from samplesift._core.audit.factor_classes import checkable_classes
 from samplesift._core.audit.factor_findings import FactorFindings, judge_factor
 from samplesift._core.audit.labels import LabelCheck
 from samplesift._core.audit.outliers import Outliers
+from samplesift._core.audit.profiles import Profiles
 from samplesift._core.audit.quality import FEWEST_SAMPLES, LEAST_WEIGHT, QualityModel
 from samplesift._core.audit.reference import read_reference, stream_profiles
+from samplesift._core.audit.relabel import mended_design
 from samplesift._core.audit.sample_map import SampleMap
 from samplesift._core.audit.space import Space, too_sparse
 from samplesift._core.audit.subjects import SubjectEvidence, match_subjects
+from samplesift._core.factor import Factor
 from samplesift._core.matrix import LogMatrix
 
 ALPHA_SHARES = {"outlier": 0.6, "mislabeled": 0.2, "mixture": 0.1, "duplicate": 0.05, "subject_mismatch": 0.05}
@@ -56,7 +59,8 @@ def run_checks(matrix: LogMatrix, totals: Floats, usable: Ints, design: Design, 
     quality = None
     if original.sum() >= FEWEST_SAMPLES:
         distinct = space if original.all() else Space(panels, reference.take(original))
-        quality = QualityModel(distinct, design, alphas["outlier"], len(usable))
+        mended = mended_design(design, distinct.reference.markers * panels.marker_scale, rows[original])
+        quality = QualityModel(distinct, mended, alphas["outlier"], len(usable))
         outliers.threshold = quality.threshold
         outliers.record(rows[original], quality.reference_quality, panels.quality)
         outliers.copy_from(rows[twins.sets[~original]], rows[~original])
@@ -66,8 +70,7 @@ def run_checks(matrix: LogMatrix, totals: Floats, usable: Ints, design: Design, 
     sound = original & ~outliers.failed[rows]
     checks = []
     for factor in design.factors:
-        classes = checkable_classes(factor, design, usable, rows[sound], blocks)
-        check = LabelCheck(classes, design, reference.take(sound), blocks, panels.marker_scale) if classes else None
+        check = _label_check(factor, design, usable, reference.take(sound), blocks, panels.marker_scale)
         if check:
             check.add(reference.take(~sound))
         checks.append(check)
@@ -102,6 +105,19 @@ def run_checks(matrix: LogMatrix, totals: Floats, usable: Ints, design: Design, 
     return Findings(outliers, factors, compared, twins, with_subject, subjects, sample_map)
 
 
+def _label_check(
+    factor: Factor, design: Design, usable: Ints, sound: Profiles, blocks: Ints, gene_scale: Floats
+) -> LabelCheck | None:
+    """A factor that acts in only some cells of the others has no main effect to learn; then the cells are tried."""
+    best = None
+    for by_cell in (False, True)[: len(design.factors)]:
+        classes = checkable_classes(factor, design, usable, sound.rows, blocks, by_cell=by_cell)
+        if classes and (best is None or best.blind_share > 0):
+            check = LabelCheck(classes, design, sound, blocks, gene_scale)
+            best = check if best is None or check.blind_share < best.blind_share else best
+    return best
+
+
 def _places(usable: Ints, n: int) -> Ints:
     places = np.zeros(n, int)
     places[usable] = np.arange(len(usable))
@@ -109,7 +125,8 @@ def _places(usable: Ints, n: int) -> Ints:
 
 
 def _twins(points: Floats, counting: Floats, rows: Ints, design: Design, alpha: float) -> Twins:
-    return find_twins(points, counting, None if design.subjects is None else design.subjects[rows], alpha)
+    subjects = None if design.subjects is None else design.subjects[rows]
+    return find_twins(points, counting, design.groups[rows], subjects, alpha)
 
 
 def subject_blocks(design: Design, usable: Ints) -> Ints:
@@ -120,6 +137,19 @@ def subject_blocks(design: Design, usable: Ints) -> Ints:
         _, first, subject = np.unique(design.subjects[known], return_index=True, return_inverse=True)
         blocks[known] = blocks[known[first]][subject]
     return blocks
+
+
+def match_subjects_alone(
+    matrix: LogMatrix, totals: Floats, usable: Ints, design: Design, alpha: float
+) -> tuple[Ints, SubjectEvidence | None]:
+    """The subject check by itself, for a study whose other checks ran stratum by stratum."""
+    panels, reference = read_reference(matrix, totals, usable, design)
+    space = Space(panels, reference)
+    parts = [(each.rows, space.sketch(each)) for each in stream_profiles(panels, np.sort(usable))]
+    rows, points = (np.concatenate(part) for part in zip(*parts, strict=True))
+    by_name = np.argsort(_places(usable, matrix.shape[0])[rows])
+    nobody = np.zeros(matrix.shape[0], bool)
+    return _subjects(points[by_name], rows[by_name], design, nobody, alpha * ALPHA_SHARES["subject_mismatch"])
 
 
 def _subjects(
