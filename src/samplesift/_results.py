@@ -93,6 +93,10 @@ def stored(adata: AnnData, key: str, tool: str) -> Mapping[str, Any]:
     return record
 
 
+def missing_fields(adata: AnnData, record: Mapping[str, Any]) -> list[str]:
+    return [name for slot, names in record["fields"].items() for name in names if name not in getattr(adata, slot)]
+
+
 def storable_names(names: Any) -> list[str]:
     """Distinct names that HDF5 and zarr take for a column: there a slash opens a folder."""
     taken: dict[str, None] = {}

@@ -17,9 +17,8 @@ def large():
 def test_every_kind_of_fault_is_found(large):
     obs = ss.tl.audit(large, "condition", copy=True).obs
     twins = obs["twin"] != ""
-    assert obs["sift_verdict"][~twins].tolist() == obs["fault"][~twins].tolist()
+    assert obs["sift_verdict"].tolist() == obs["fault"].tolist()
     assert obs["sift_partner"][twins].tolist() == obs["twin"][twins].tolist()
-    assert (obs["sift_verdict"][twins] == "duplicate").sum() == 4
 
 
 def test_batches_and_subjects_carry_over_to_streamed_samples():

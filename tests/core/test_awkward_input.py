@@ -140,3 +140,10 @@ def test_too_many_groups_are_refused():
     adata = ad.AnnData(np.zeros((1001, 2)), obs={"name": np.arange(1001)})
     with pytest.raises(ss.SiftError, match="1,001 groups, and the limit is 1,000"):
         ss.tl.audit(adata, "name")
+
+
+def test_a_table_whose_field_was_deleted_says_so():
+    adata = ss.tl.audit(study(), "condition", copy=True)
+    del adata.obs["sift_flag"]
+    with pytest.raises(ss.SiftError, match="sift_flag is gone"):
+        ss.get.flagged(adata)

@@ -124,5 +124,6 @@ def refuse_single_cells(obs: pd.DataFrame, study: Study) -> None:
         raise SiftError(
             f"These look like single cells ({zeros:.0%} of the values are zero), and the audit is for samples. Sum the "
             'counts first: `bulk = sc.get.aggregate(adata, by=["sample", "cell_type", "condition"], func="sum")`, '
-            'then audit `bulk` with layer="sum" and within="cell_type". If they are samples, set allow_cells (--allow-cells).'
+            'then audit `bulk` with layer="sum" and within="cell_type". '
+            "If they are samples, set allow_cells (--allow-cells)."
         )

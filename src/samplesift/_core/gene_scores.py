@@ -53,7 +53,7 @@ def moment_scores(moments: Moments, method: str, detection_limit: float | None =
 
 
 def _steadied(variance: Floats, count: Floats) -> Floats:
-    """Each undetected value counts as one of the usual variance, or two values that chanced to agree would rank first."""
+    """Each undetected value brings the usual variance, or two values that chanced to agree would rank first."""
     full = count.max(axis=1, keepdims=True)
     usual = np.array([[np.median(each[each >= 0]) if (each >= 0).any() else np.nan] for each in variance])
     return (np.nan_to_num(variance) * np.maximum(count - 1, 0) + usual * (full - count)) / np.maximum(

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from samplesift._columns import crossed, names_of
-from samplesift._pictures.view import AuditView, labels_of, missing_fields
+from samplesift._pictures.view import AuditView, labels_of
+from samplesift._results import missing_fields
 
 DEFAULT_KEYS = {"aicous": "aicous", "mfmw": "mfmw", "evaluate_audit": "nested", "evaluate_removal": "removal"}
 STEP_NAMES = {

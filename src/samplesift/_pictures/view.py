@@ -13,7 +13,7 @@ from samplesift._columns import crossed, factor, names_of
 from samplesift._core.arrays import Bools, Ints
 from samplesift._core.factor import Factor
 from samplesift._errors import SiftError, listing
-from samplesift._results import stored
+from samplesift._results import missing_fields, stored
 
 NO_GROUP = "no group"
 SYMBOL_COLUMN = re.compile(r"(gene|hgnc|mgi)?[ _.]?symbols?|(external_)?gene[ _.]?names?|genes", re.IGNORECASE)
@@ -116,10 +116,6 @@ class AuditView:
 
 def labels_of(groups: Factor, missing: str = "") -> np.ndarray:
     return np.array([*groups.levels, missing], object)[groups.codes]
-
-
-def missing_fields(adata: AnnData, record: Any) -> list[str]:
-    return [name for slot, names in record["fields"].items() for name in names if name not in getattr(adata, slot)]
 
 
 def spread(rows: Ints, most: int) -> Ints:

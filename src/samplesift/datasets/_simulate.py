@@ -88,10 +88,15 @@ def simulate(
         values[row] += np.logaddexp2(centres[labels[row]], centres[other[row]]) - 1 - centres[labels[row]]
     names = np.array([f"S{row + 1:0{len(str(total))}d}" for row in range(total)], dtype=object)
     twin = np.full(total, "", dtype=object)
+    depth = random.uniform(0.6, 1.6, (total, 1)) if scale == "counts" else np.ones((total, 1))
     sound = [int(row) for row in queue[::-1] if fault[row] == "ok"]
-    for row in np.flatnonzero(fault == "duplicate"):
+    for row in np.flatnonzero(fault == "duplicate").tolist():
         source = next((each for each in sound if labels[each] == labels[row]), sound[0])
         sound.remove(source)
+        if labels[source] == labels[row] and source > row:  # the audit keeps the first by name, and the deeper
+            row, source = source, row
+            fault[row], fault[source] = "duplicate", "ok"
+        depth[row] = 0.8 * depth[source]
         values[row] = values[source] + random.normal(size=n_genes) * spread * 0.1
         truth[row], twin[row], twin[source] = truth[source], names[source], names[row]
 
@@ -107,10 +112,10 @@ def simulate(
     )
     genes = [f"G{column + 1:0{len(str(n_genes))}d}" for column in range(n_genes)]
     var = pd.DataFrame({"differential": (shifts != 0).any(axis=0)}, index=genes)
-    return AnnData(_measure(values, scale, random), obs=obs, var=var)
+    return AnnData(_measure(values, scale, depth, random), obs=obs, var=var)
 
 
-def _measure(values: Floats, scale: Scale, random: np.random.Generator) -> Floats:
+def _measure(values: Floats, scale: Scale, depth: Floats, random: np.random.Generator) -> Floats:
     if scale == "counts":
-        return random.poisson(2**values * random.uniform(0.6, 1.6, (len(values), 1))).astype(float)
+        return random.poisson(2**values * depth).astype(float)
     return 2**values if scale == "linear" else values

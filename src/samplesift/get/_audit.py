@@ -1,12 +1,15 @@
 """The audit's results as tables."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from samplesift._audit.table import FIGURES, TEXTS
-from samplesift._errors import SiftError
-from samplesift._results import stored
+from samplesift._errors import SiftError, listing
+from samplesift._results import missing_fields, stored
 
 FLAGGED_COLUMNS = ("verdict", "action", "reason", "suggested", "partner", "outlier_score", "label_score", "weight")
 
@@ -21,7 +24,7 @@ def flagged(data: AnnData, *, key: str = "sift") -> pd.DataFrame:
     >>> ss.get.flagged(adata)["action"].tolist()
     ['drop']
     """
-    stored(data, key, "audit")
+    _require(data, key, [f"{key}_{name}" for name in ("flag", *FLAGGED_COLUMNS)])
     table = data.obs.loc[data.obs[f"{key}_flag"].to_numpy(bool), [f"{key}_{name}" for name in FLAGGED_COLUMNS]]
     return table.set_axis(FLAGGED_COLUMNS, axis="columns").rename_axis("sample")
 
@@ -42,7 +45,7 @@ def checks(data: AnnData, *, key: str = "sift") -> pd.DataFrame:
     >>> ss.get.checks(adata).query("check == 'sex_mismatch'")["note"].unique().tolist()
     ['No sex column was given.']
     """
-    record, parts = stored(data, key, "audit"), []
+    record, parts = _require(data, key, [f"{key}_checks"]), []
     wide = data.obsm[f"{key}_checks"].reset_index(drop=True)
     for name, check, factor in record["checks"][["key", "check", "factor"]].itertuples(index=False):
         part = {"sample": np.asarray(data.obs_names), "check": check, "factor": factor}
@@ -77,8 +80,8 @@ def top_genes(data: AnnData, *, n_genes: int = 50, key: str = "sift") -> pd.Data
     The genes among the best `n_genes` either way: `score` and `rank` without the flagged samples, `score_all` and
     `rank_all` with them, and `change`, which is `stays`, `enters` or `leaves`.
     """
-    stored(data, key, "audit")
     names = ["score", "rank", "score_all", "rank_all"]
+    _require(data, key, [f"{key}_gene_{name}" for name in names])
     table = data.var[[f"{key}_gene_{name}" for name in names]].set_axis(names, axis="columns").rename_axis("gene")
     after, before = (table[name].to_numpy() <= n_genes for name in ("rank", "rank_all"))
     table = table.assign(change=np.where(after & before, "stays", np.where(after, "enters", "leaves")))
@@ -88,3 +91,10 @@ def top_genes(data: AnnData, *, n_genes: int = 50, key: str = "sift") -> pd.Data
 def audit_accuracy(data: AnnData, *, key: str = "nested") -> pd.DataFrame:
     """`tl.evaluate_audit`'s accuracies, by the training samples: `all`, `undropped` and `unflagged`."""
     return stored(data, key, "evaluate_audit")["accuracy"].set_index("training")
+
+
+def _require(data: AnnData, key: str, fields: list[str]) -> Mapping[str, Any]:
+    record = stored(data, key, "audit")
+    if gone := [name for name in missing_fields(data, record) if name in fields]:
+        raise SiftError(f"The audit's {listing(gone)} is gone. Run ss.tl.audit again.")
+    return record

@@ -77,6 +77,7 @@ def judge_factor(
     pure = sound & (evidence.wrong < 0.5)
     imprecision = np.maximum(design.imprecision[rows], np.where(sound, 0.5 / weight[rows], 1))
     towards, z, assessed = between_classes(evidence.scores, labels, pure, check.alike, imprecision, alphas[1])
+    towards[evidence.adjacent >= 0] = -1
     found.mixture_z[rows[assessed]] = z[assessed]
     mislabeled = sound & (evidence.wrong > 0.5)
     # Each class is described by the samples that seem to be of it, whatever their labels.

@@ -9,9 +9,10 @@ from samplesift._core.audit.robust import MAD_TO_SD, upper_quantile
 SPAN = (0.12, 0.88)
 LEAST_SPREAD = 0.02
 CLEAR_OF_OTHER = 3
-CLEARANCE = 0.1
+CLEARANCE = 0.15
 GENES_FIT = 2.0
-UNDAMAGED = 1.8
+# The noisier a sample's other genes, the deeper between the classes it must lie.
+NOISE_A_CLEARANCE = 8
 
 
 def between_classes(
@@ -46,7 +47,7 @@ def between_classes(
             spread = _spread(own_side, other_side, position, pure[mine]) * np.sqrt(imprecision[mine])
             limit = upper_quantile(alpha / n, len(own_side) + len(other_side) + 4)
             z[mine] = position / spread
-            assessed[mine] = 0.5 / spread > limit
+            assessed[mine] = 0.5 / np.median(spread) > limit
             found = (z[mine] > limit) & (position > SPAN[0]) & (position < SPAN[1])
             found &= (1 - position > CLEAR_OF_OTHER * spread) & (
                 from_adjacent[chosen] > (limit * spread) ** 2 * lengths[other]
@@ -72,4 +73,5 @@ def genes_confirm(blend: Blend) -> bool:
     In a third tissue some side with each class, and a noisy sample strays in all.
     """
     inside = 0.1 <= blend.share <= 0.9 and blend.clearance > CLEARANCE
-    return inside and blend.misfit < GENES_FIT * max(blend.background, 1) and blend.background < UNDAMAGED
+    ordinary = blend.background < 1 + NOISE_A_CLEARANCE * blend.clearance
+    return inside and ordinary and blend.misfit < GENES_FIT * max(blend.background, 1)
