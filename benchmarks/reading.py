@@ -13,7 +13,7 @@ from pyarrow import csv
 import samplesift as ss
 
 # Genes, samples, and how many times each reader runs.
-SHAPES = {"tall": (30_000, 12, 15), "wide": (20_000, 2_000, 2)}
+SHAPES = {"tall": (30_000, 12, 40), "wide": (20_000, 2_000, 5)}
 
 
 def write_matrix(path: Path, n_genes: int, n_samples: int, values: str) -> None:

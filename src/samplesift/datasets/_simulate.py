@@ -90,15 +90,16 @@ def simulate(
     twin = np.full(total, "", dtype=object)
     depth = random.uniform(0.6, 1.6, (total, 1)) if scale == "counts" else np.ones((total, 1))
     sound = [int(row) for row in queue[::-1] if fault[row] == "ok"]
-    for row in np.flatnonzero(fault == "duplicate").tolist():
-        source = next((each for each in sound if labels[each] == labels[row]), sound[0])
+    for planted_row in np.flatnonzero(fault == "duplicate"):
+        copy = int(planted_row)
+        source = next((each for each in sound if labels[each] == labels[copy]), sound[0])
         sound.remove(source)
-        if labels[source] == labels[row] and source > row:  # the audit keeps the first by name, and the deeper
-            row, source = source, row
-            fault[row], fault[source] = "duplicate", "ok"
-        depth[row] = 0.8 * depth[source]
-        values[row] = values[source] + random.normal(size=n_genes) * spread * 0.1
-        truth[row], twin[row], twin[source] = truth[source], names[source], names[row]
+        if labels[source] == labels[copy] and source > copy:  # the audit keeps the first by name, and the deeper
+            copy, source = source, copy
+            fault[copy], fault[source] = "duplicate", "ok"
+        depth[copy] = 0.8 * depth[source]
+        values[copy] = values[source] + random.normal(size=n_genes) * spread * 0.1
+        truth[copy], twin[copy], twin[source] = truth[source], names[source], names[copy]
 
     levels = ["control", "treated"] if len(sizes) == 2 else [f"group{code + 1}" for code in range(len(sizes))]
     obs = pd.DataFrame(

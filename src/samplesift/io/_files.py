@@ -144,4 +144,5 @@ def decode(name: str, data: bytes, request: Request) -> Text:
         request.warn(
             f"{name} was read as Western text ({match.encoding}); if letters look wrong, set {option('encoding')}."
         )
-    return Text(name, str(match).encode())
+    already_utf8 = match.encoding in ("ascii", "utf_8") and not match.bom
+    return Text(name, data if already_utf8 else str(match).encode())
