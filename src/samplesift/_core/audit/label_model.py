@@ -28,7 +28,14 @@ class Fit:
 
 
 def fit_scores(
-    scores: Floats, labels: Ints, start: Floats, neighbours: Bools, imprecision: Floats, *, faults: bool = True
+    scores: Floats,
+    labels: Ints,
+    start: Floats,
+    neighbours: Bools,
+    imprecision: Floats,
+    *,
+    faults: bool = True,
+    least_rate: float = 0,
 ) -> Fit:
     """Fit by EM from the memberships `start`. With `faults` off, every label is right or an adjacent level's."""
     n, k = scores.shape
@@ -54,7 +61,7 @@ def fit_scores(
         total = joint.sum(axis=1, keepdims=True)
         membership = joint / total
         robustness = (TAIL_DF + dims) / (TAIL_DF + squared / variance)
-        rate = faults * min(HIGHEST_RATE, ((membership * far).sum() + 0.2) / (n + 10))
+        rate = faults * np.clip(((membership * far).sum() + 0.2) / (n + 10), least_rate, HIGHEST_RATE)
 
     wrong = (likely * shares * far).sum(axis=1) / ((shares * far).sum(axis=1) + 1e-300)
     return Fit(membership, np.log(wrong + 1e-300) - np.log(likely[own]), float((np.log(total) + top).sum()))

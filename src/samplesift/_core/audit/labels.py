@@ -1,6 +1,6 @@
 """Mislabeled samples: classifiers that never saw a sample, nor its subject, disagree with its label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, ndtri
@@ -15,6 +15,8 @@ from samplesift._core.audit.relabel import likeliest_labels
 from samplesift._core.audit.signal import agreement, distinct_pairs
 
 ROUNDS = 3
+# While training, doubt at least this share: else many wrong labels blur the scores, and so hide each other.
+TRAINING_DOUBT = 0.1
 SETTLED = 0.1
 # The share of a noisy sample's extra variance that reaches its class scores.
 NOISE_IN_SCORES = 0.5
@@ -54,12 +56,15 @@ class LabelCheck:
             folds = deal_folds(targets.argmax(axis=1), blocks[rows], round_number)
             scores = self._classifier.out_of_fold(targets, weights, folds)
             if round_number == 0:
-                first = agreement(scores, start)
+                # Mended labels were chosen to agree, so only a near perfect fit to them counts.
+                first = replace(agreement(scores, labels), pair_correlation=agreement(scores, start).pair_correlation)
                 self.has_signal = first.promising
                 if not self.has_signal:
                     return
             trained_on = targets
-            targets = fit_scores(scores, labels, targets, classes.neighbours, design.imprecision[rows]).membership
+            targets = fit_scores(
+                scores, labels, targets, classes.neighbours, design.imprecision[rows], least_rate=TRAINING_DOUBT
+            ).membership
             weights = np.maximum(2 * targets.max(axis=1) - 1, 0.05)
             if np.abs(targets - trained_on).max() < SETTLED:
                 break

@@ -27,7 +27,7 @@ def likeliest_labels(markers: Floats, labels: Ints, nuisance: Floats) -> Ints:
         return labels
     base = _basis(np.column_stack([np.ones(len(labels)), nuisance]))
     values = markers - base.astype(np.float32) @ (base.T.astype(np.float32) @ markers)
-    for _ in range(np.clip(len(labels) // SAMPLES_A_MOVE, 1, MOST_MOVES)):
+    for _ in range(np.clip(min(len(labels) // SAMPLES_A_MOVE, sizes.min() // 2), 1, MOST_MOVES)):
         trials = _moves(values, labels)
         support = _support(values, base, trials)
         # A move touches two classes, so with many it can add only a small share of the support.
