@@ -35,6 +35,7 @@
 #' * `sift_suggested`, `sift_partner`: the label that fits, and the twin or the
 #'   other half of a swap.
 #' * `sift_weight`: precision against similar samples, for limma's `weights`.
+#'   After `voom()`, multiply: `weights = t(t(v$weights) * sift_weight)`.
 #'
 #' The gene columns `sift_gene_score` and `sift_gene_rank` are signal to noise
 #' without the flagged samples; those ending in `_all` are with them.

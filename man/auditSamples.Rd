@@ -75,6 +75,7 @@ values, or \code{"auto"} to tell from the container and the values.}
 \item \code{sift_suggested}, \code{sift_partner}: the label that fits, and the twin or the
 other half of a swap.
 \item \code{sift_weight}: precision against similar samples, for limma's \code{weights}.
+After \code{voom()}, multiply: \code{weights = t(t(v$weights) * sift_weight)}.
 }
 
 The gene columns \code{sift_gene_score} and \code{sift_gene_rank} are signal to noise

@@ -2,7 +2,7 @@
 
 lint    lintr finds nothing.
 check   R CMD build, which runs the vignettes, and R CMD check --no-manual end with no error or warning.
-fresh   With an empty library and no Python environment, the manual's lines install the package and audit a study.
+fresh   With an empty library and no Python environment, the README's lines install the package and audit a study.
 """
 
 import os
@@ -82,7 +82,7 @@ def check(work):
 
 
 def fresh(work):
-    lines = re.findall(r"```r\n(.*?)```", (ROOT / "docs" / "r.md").read_text(encoding="utf-8"), re.DOTALL)[0]
+    lines = re.findall(r"```r\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[0]
     proof = 'stopifnot(any(study$sift_flag), startsWith(reticulate::py_exe(), Sys.getenv("R_USER_CACHE_DIR")))\n'
     (work / "lines.R").write_text(lines + proof, encoding="utf-8")
     (work / "library").mkdir()

@@ -34,8 +34,9 @@ def install(extra=""):
         return
     print(f"Installing samplesift into {ENVIRONMENT.name}; this takes a minute or two.", flush=True)
     if not any(ENVIRONMENT.glob("installed-*")):
-        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-    python("-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else ".")
+        subprocess.run([sys.executable, "-m", "venv", "--clear", ENVIRONMENT], check=True)
+    if python("-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else ".", allowed=(0, 1)):
+        sys.exit("The install failed. On a brand-new Python some dependencies have no wheels yet: try the one before.")
     stamp.write_text(digest)
 
 

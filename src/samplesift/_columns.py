@@ -27,14 +27,19 @@ def names_of(columns: Columns) -> list[str]:
 def column(obs: pd.DataFrame, name: str) -> pd.Series:
     """Find a column by its name, whatever the letter case so long as only one fits."""
     matches = [i for i, c in enumerate(obs.columns) if c == name] or [
-        i for i, c in enumerate(obs.columns) if str(c).strip().casefold() == name.strip().casefold()
+        i for i, c in enumerate(obs.columns) if _loosely(str(c)) == _loosely(name)
     ]
     if len(matches) > 1:
         raise SiftError(f"Several sample columns are called '{name}'. Rename all but one.")
     if not matches:
         have = f"Choose from: {listing(obs.columns, 20)}." if len(obs.columns) else "Give a sample sheet that has it."
-        raise SiftError(f"There is no sample column '{name}'. {have}")
+        apart = " Give several columns as a list, or by repeating the option." if "," in name else ""
+        raise SiftError(f"There is no sample column '{name}'. {have}{apart}")
     return obs.iloc[:, matches[0]]
+
+
+def _loosely(name: str) -> str:
+    return name.strip().casefold().replace("/", "_")  # readers rename "mg/kg" so that it can be saved
 
 
 def factor(obs: pd.DataFrame, name: str) -> Factor:

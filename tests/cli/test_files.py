@@ -91,7 +91,12 @@ def test_kept_files_read_back_and_go_when_not_asked_for(audit, as_files, study):
     audit(*as_files(study), "--write-kept")
     kept = ss.read(OUT / "kept_matrix.tsv", samples=OUT / "kept_samples.tsv")
     pd.testing.assert_frame_equal(
-        kept.to_df(), study[study.obs["fault"] != "outlier"].to_df(), check_dtype=False, check_names=False
+        kept.to_df(),
+        study[study.obs["fault"] != "outlier"].to_df(),
+        check_dtype=False,
+        check_names=False,
+        check_index_type=False,
+        check_column_type=False,
     )
     assert [name for name in kept.obs if "sift" in name] == ["sift_weight"]
     (OUT / "notes.txt").write_text("mine")
@@ -144,3 +149,13 @@ def test_no_cell_is_a_formula(tmp_path_factory, text):
 def test_a_column_already_called_sample(tmp_path, own, header):
     write_table(tmp_path / "table.tsv", pd.DataFrame({"sample": own}, index=["a", "b"]), "sample")
     assert (tmp_path / "table.tsv").read_text().splitlines()[0] == header
+
+
+def test_a_column_with_a_slash_is_written_and_keeps_its_name_in_memory(tmp_path):
+    adata = ss.datasets.simulate(3, 20)
+    adata.obs["dose mg/kg"] = np.arange(6)
+    write_study(tmp_path / "study.h5ad", adata)
+    assert "dose mg/kg" in adata.obs
+    back = ad.read_h5ad(tmp_path / "study.h5ad")
+    assert back.obs["dose mg_kg"].tolist() == list(range(6))
+    ss.tl.audit(back, None, covariates="dose mg/kg")

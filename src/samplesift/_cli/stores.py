@@ -10,6 +10,7 @@ from scipy import sparse
 
 from samplesift._core.arrays import Ints
 from samplesift._core.source import RowSource
+from samplesift._results import storable_names
 
 
 def write_study(path: Path, adata: ad.AnnData, rows: Ints | None = None) -> None:
@@ -36,8 +37,16 @@ def write_study(path: Path, adata: ad.AnnData, rows: Ints | None = None) -> None
 
 
 def _write(path: Path, adata: ad.AnnData) -> None:
-    with ad.settings.override(allow_write_nullable_strings=True):
-        adata.write_h5ad(path, convert_strings_to_categoricals=False)
+    # An older h5ad can hold column names, such as "dose mg/kg", that anndata no longer writes.
+    tables = [(table, table.columns) for table in (adata.obs, adata.var)]
+    for table, names in tables:
+        table.columns = storable_names(names)
+    try:
+        with ad.settings.override(allow_write_nullable_strings=True):
+            adata.write_h5ad(path, convert_strings_to_categoricals=False)
+    finally:
+        for table, names in tables:
+            table.columns = names
 
 
 def _copy_all_but_matrix(source: h5py.File, target: h5py.File, name: str) -> None:
@@ -59,7 +68,8 @@ def _copy_rows(stored: Any, target: h5py.File, name: str, rows: Ints) -> None:
             done += len(block)
         return
     start = sparse.csr_matrix((0, matrix.shape[1]), dtype=matrix.dtype)
-    ad.io.write_elem(target, name, start, dataset_kwargs={"indptr_dtype": np.int64})
+    parent, _, key = name.rpartition("/")
+    ad.io.write_elem(target[parent or "/"], key, start, dataset_kwargs={"indptr_dtype": np.int64})
     growing = ad.io.sparse_dataset(target[name])
     for block in blocks:
         growing.append(sparse.csr_matrix(block))

@@ -23,7 +23,7 @@ SIGNS = (
     Sign("distance", 0.5, 0, 0.33),
     Sign("noise", 0.3, 0.3, 0.12),
     Sign("stable_genes", 0.4, 0.4, 0.15),
-    Sign("stray_genes", 0.2, 0.2, 0.11),
+    Sign("stray_genes", 0.2, 0.2, 0.15),
     Sign("contrast", 0.015, 0.18, 0.015),
     Sign("range", 0.025, 0.17, 0.02),
     Sign("ceiling", 0.2, 0, 0.1),
