@@ -118,7 +118,10 @@
         return(vector)
     }
     if (inherits(value, "formula")) {
-        .fail("Name columns in place of a formula, as in groupby = \"condition\", batch = \"batch\".")
+        .fail(
+            "Name columns in place of a formula, as in ",
+            "groupby = \"condition\", batch = \"batch\"."
+        )
     }
     if (!is.list(value)) .fail("Python has no ", class(value)[1L], ".")
     lapply(value, .plain)
