@@ -143,7 +143,6 @@ def test_ctrl_c_stops_a_long_run_and_writes_nothing(call, lacks):
         stderr=terminal,
         text=True,
         env={**os.environ, "TERM": "xterm"},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits "ignore"
     ) as process:
         os.close(terminal)
         try:

@@ -55,10 +55,16 @@ def test_replicates_are_averaged():
         (9, 0.1, "at least 10"),
         (8, 0.6, "max_share"),
         (8, "x", "max_share"),
-        (1001, 0.25, "at most"),
+        (1001, 0.25, "1,001 groups, and the limit is 1,000"),
     ],
 )
 def test_bad_input_is_refused(n_tissues, max_share, message):
     adata = plain.annotated(*plain.random_study(0, [1] * n_tissues, 5))
     with pytest.raises(ss.SiftError, match=message):
         ss.tl.specific_genes(adata, "group", max_share=max_share, scale="log")
+
+
+def test_too_many_samples_cannot_each_be_a_tissue():
+    adata = plain.annotated(*plain.random_study(0, [1001], 5))
+    with pytest.raises(ss.SiftError, match="at most 1,000 tissues"):
+        ss.tl.specific_genes(adata, None, scale="log")
