@@ -1,7 +1,8 @@
 """Read any samples-by-genes array a few rows at a time."""
 
+from collections import deque
 from collections.abc import Iterator
-from itertools import pairwise
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from scipy import sparse
 from samplesift._core.arrays import Floats, Ints
 
 BLOCK_VALUES = 2**20
-STORED_READ_VALUES = 2**23
+STORED_READ_VALUES = 2**22
+MOST_READ_VALUES = 2**27
+READ_AHEAD = 2
 
 
 class RowSource:
@@ -31,27 +34,37 @@ class RowSource:
     def blocks(self, rows: Ints, columns: Ints | None = None) -> Iterator[tuple[Ints, Floats]]:
         """Yield `(row numbers, values)` for ascending `rows`. Each block is a fresh array."""
         step = max(1, BLOCK_VALUES // max(1, self.shape[1]))
-        for first, piece, wanted in self._pieces(rows):
+        for wanted, piece, places in self._pieces(rows):
             for start in range(0, len(wanted), step):
-                numbers = wanted[start : start + step]
-                yield numbers, _dense(piece, numbers - first, columns)
+                yield wanted[start : start + step], _dense(piece, places[start : start + step], columns)
 
-    def _pieces(self, rows: Ints) -> Iterator[tuple[int, Any, Ints]]:
+    def _pieces(self, rows: Ints) -> Iterator[tuple[Ints, Any, Ints]]:
+        """Yield row numbers, an array in memory that holds them, and their places in it."""
         if isinstance(self._array, np.ndarray) or sparse.issparse(self._array):
-            yield 0, self._array, rows
+            yield rows, self._array, rows
             return
-        for start, stop in pairwise(self._stored_boundaries()):
-            wanted = rows[np.searchsorted(rows, start) : np.searchsorted(rows, stop)]
-            if len(wanted):
-                piece = self._array[int(wanted[0]) : int(wanted[-1]) + 1]
-                piece = piece.compute() if hasattr(piece, "compute") else piece
-                yield int(wanted[0]), piece.tocsr() if sparse.issparse(piece) else np.asarray(piece), wanted
+        parts = [part for part in np.split(rows, np.searchsorted(rows, self._stored_boundaries())) if len(part)]
+        # Unlike an executor, this pool does not wait for its threads, so Ctrl-C works while a cluster has no worker.
+        with ThreadPool(READ_AHEAD) as pool:
+            reads = deque(pool.apply_async(self._read, [wanted]) for wanted in parts[:READ_AHEAD])
+            for number, wanted in enumerate(parts):
+                piece = reads.popleft().get()
+                if number + READ_AHEAD < len(parts):
+                    reads.append(pool.apply_async(self._read, [parts[number + READ_AHEAD]]))
+                yield wanted, piece, np.arange(len(wanted))
+
+    def _read(self, rows: Ints) -> Any:
+        piece = self._array[int(rows[0]) : int(rows[-1]) + 1]
+        if len(rows) < piece.shape[0]:  # while still lazy, so that a cluster sends only these
+            piece = piece[rows - rows[0]]
+        piece = piece.compute() if hasattr(piece, "compute") else piece
+        return piece.tocsr() if sparse.issparse(piece) else np.asarray(piece)
 
     def _stored_boundaries(self) -> list[int]:
         """Cut between the array's own chunks, so that none is decoded twice."""
         height = max(1, STORED_READ_VALUES // max(1, self.shape[1]))
         chunk = getattr(self._array, "chunksize", None) or getattr(self._array, "chunks", None)
-        if chunk and chunk[0] * self.shape[1] <= 16 * STORED_READ_VALUES:
+        if chunk and chunk[0] * self.shape[1] <= MOST_READ_VALUES:
             height = max(1, height // chunk[0]) * chunk[0]
         return [*range(0, self.shape[0], height), self.shape[0]]
 
