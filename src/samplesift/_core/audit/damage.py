@@ -32,6 +32,7 @@ SIGNS = (
 )
 # The predicted profile's variance over the residuals': for each gene, and summed over the genes.
 LEAST_PROFILE, LEAST_PROFILE_IN_ALL = 0.7, 150
+WILDEST_SHARE = 0.002
 COLUMN = {sign.name: column for column, sign in enumerate(SIGNS)}
 
 
@@ -39,8 +40,8 @@ def measure_signs(profiles: Profiles, errors: Errors, standardised: Standardised
     """All signs but the distance and the dominance, which need the other samples."""
     observed, squares = errors.observed, standardised.squares
     share = 1 if observed is None else np.maximum(observed.mean(axis=1), 1e-9)
-    precision = 1 / standardised.variance if observed is None else observed / standardised.variance
-    stable = np.log(np.einsum("ij,ij->i", squares, precision) / (precision.sum(axis=1) + 1e-30) + 1e-9)
+    steadiness = (1 if observed is None else observed) / np.sqrt(standardised.variance)
+    stable = np.log(_tamed_sum(squares * steadiness) / (steadiness.sum(axis=1) + 1e-30) + 1e-9)
     noise = np.log((np.sqrt(squares).mean(axis=1) / share) ** 2 + 1e-9)
 
     # Background, bleed and foreign RNA all flatten a profile: its slope on the prediction falls below one.
@@ -63,6 +64,13 @@ def measure_signs(profiles: Profiles, errors: Errors, standardised: Standardised
         span = high - low + 1e-9
         signs.update(range=-np.log(span), ceiling=-np.log((top - upper) / span + 0.02))
     return signs
+
+
+def _tamed_sum(parts: Floats) -> Floats:
+    """Row sums with the wildest few parts cut to the next: a gene or two that only one sample expresses are biology."""
+    few = max(1, int(WILDEST_SHARE * parts.shape[1]))
+    parts.partition(-few, axis=1)
+    return parts[:, :-few].sum(axis=1) + few * parts[:, -few]
 
 
 def variance_ratio(errors: Errors, standardised: Standardised) -> Floats:

@@ -129,7 +129,7 @@ class QualityModel:
         roughness = min(1, np.sqrt(replicate_variance / (space.panels.level.var() + 1e-12)))
         usual = np.array([sign.usual_spread + sign.per_roughness * roughness for sign in SIGNS])
         assessed = np.isfinite(excess[:, COLUMN["noise"]])
-        deviations = np.nan_to_num(excess[assessed if assessed.any() else slice(None), :-1])
+        deviations = excess[assessed if assessed.any() else slice(None), :-1]
         self._spread = null_spread(deviations, usual, np.array([sign.least_spread for sign in SIGNS]))
         return self._judge(reference, measured, excess)
 
