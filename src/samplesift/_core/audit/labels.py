@@ -57,7 +57,8 @@ class LabelCheck:
             scores = self._classifier.out_of_fold(targets, weights, folds)
             if round_number == 0:
                 # Mended labels were chosen to agree, so only a near perfect fit to them counts.
-                first = replace(agreement(scores, labels), pair_correlation=agreement(scores, start).pair_correlation)
+                mended, swaps = agreement(scores, start).pair_correlation, (start != labels).sum() / 2
+                first = replace(agreement(scores, labels), pair_correlation=mended, swaps=swaps)
                 self.has_signal = first.promising
                 if not self.has_signal:
                     return

@@ -21,11 +21,17 @@ class Agreement:
     z: float
     pair_correlation: Floats
     pair_z: Floats
+    swaps: float = 0
+    """How many swaps were undone before the pairs' correlations were taken."""
 
     @property
     def clear_pairs(self) -> Bools:
-        """In a handful of samples no z can be large, so the correlation decides; more pairs need a higher one."""
-        return self.pair_correlation > 1 - (1 - CLEAR_CORRELATION) / np.sqrt(len(self.pair_z) - 1)
+        """In a handful of samples no z can be large, so the correlation decides.
+
+        More pairs need a higher one, and so do more swaps: a few turn random labels into any clusters that there are.
+        """
+        chances = np.sqrt(len(self.pair_z) - 1) * max(self.swaps, 1)
+        return self.pair_correlation > 1 - (1 - CLEAR_CORRELATION) / chances
 
     @property
     def promising(self) -> bool:
