@@ -25,17 +25,18 @@ class Agreement:
     """How many swaps were undone before the pairs' correlations were taken."""
 
     @property
-    def clear_pairs(self) -> Bools:
-        """In a handful of samples no z can be large, so the correlation decides.
+    def clear(self) -> bool:
+        """Whether some class stands plainly apart. In a handful of samples no z can be large, so correlations decide.
 
-        More pairs need a higher one, and so do more swaps: a few turn random labels into any clusters that there are.
+        A few swaps turn random labels into any clusters that there are, and among many pairs one is clear by chance.
         """
-        chances = np.sqrt(len(self.pair_z) - 1) * max(self.swaps, 1)
-        return self.pair_correlation > 1 - (1 - CLEAR_CORRELATION) / chances
+        others = len(self.pair_z) - 1
+        least = 1 - (1 - CLEAR_CORRELATION) / (np.sqrt(others) * max(self.swaps, 1))
+        return bool((self.pair_correlation > least).sum(axis=1).max() >= min(others, 2))
 
     @property
     def promising(self) -> bool:
-        return self.z > PROMISING_Z or bool(self.clear_pairs.any())
+        return self.z > PROMISING_Z or self.clear
 
 
 def agreement(scores: Floats, labels: Ints) -> Agreement:
@@ -64,7 +65,7 @@ def distinct_pairs(first: Agreement, last: Agreement, independence: float) -> Bo
     scale = np.sqrt(independence)
     cleaned = last.z * scale > CLEANED_Z and last.correlation > CLEANED_CORRELATION
     certain = first.pair_z * scale > CERTAIN_Z
-    if not (cleaned or first.z * scale > CERTAIN_Z or (certain | first.clear_pairs).any()):
+    if not (cleaned or first.z * scale > CERTAIN_Z or certain.any() or first.clear):
         return np.zeros_like(certain)
     shown = (last.pair_z * scale > PAIR_Z) & (last.pair_correlation > CLEANED_CORRELATION)
     return certain | shown | (first.pair_correlation > CLEAR_CORRELATION)
