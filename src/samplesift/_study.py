@@ -131,7 +131,7 @@ def load_study(
     probe_rows = np.sort(order[used[order]][:PROBE_SAMPLES])
     probe = np.vstack([block for _, block in source.blocks(probe_rows)])
     chosen = _choose_scale(adata, layer, probe) if scale == "auto" else cast(Scale, scale)
-    factor_column, size_factors = _given_size_factors(obs, used) if chosen == "counts" else (None, None)
+    size_factors = _given_size_factors(obs, used) if chosen == "counts" else None
     if min_expressed is None:
         min_expressed = int(np.clip(used.sum() // 20, 2, 10))
     matrix = log_matrix(
@@ -142,8 +142,8 @@ def load_study(
     )
     study.quiet = quiet
     study.note(f"The values were {'taken to be' if scale == 'auto' else 'given as'} {SCALE_NOTES[chosen]}.")
-    if factor_column:
-        study.note(f"Size factors come from the sample column '{factor_column}'.")
+    if size_factors is not None:
+        study.note("The size factors stored with the samples were used.")
     _report_losses(study, seen, unlabelled=used & (groups.codes < 0))
     return study
 
@@ -203,7 +203,7 @@ def _choose_scale(adata: AnnData, layer: str | None, probe: Floats) -> Scale:
     return guess_scale(values)
 
 
-def _given_size_factors(obs: pd.DataFrame, used: Bools) -> tuple[str | None, Floats | None]:
+def _given_size_factors(obs: pd.DataFrame, used: Bools) -> Floats | None:
     for name in SIZE_FACTOR_COLUMNS:
         if name in obs and obs[name].notna().any():
             factors = pd.to_numeric(obs[name], errors="coerce").to_numpy(float, na_value=np.nan)
@@ -213,8 +213,8 @@ def _given_size_factors(obs: pd.DataFrame, used: Bools) -> tuple[str | None, Flo
                     f"The size factors in '{name}' must be above zero, and are not for "
                     f"{listing(obs.index[used & ~sound])}. Correct or remove that column."
                 )
-            return name, np.where(sound, factors, 1.0)
-    return None, None
+            return np.where(sound, factors, 1.0)
+    return None
 
 
 def _report_losses(study: Study, seen: Tally, unlabelled: Bools) -> None:

@@ -1,6 +1,6 @@
 """Mislabeled samples: classifiers that never saw a sample, nor its subject, disagree with its label."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, ndtri
@@ -12,7 +12,7 @@ from samplesift._core.audit.factor_classes import Classes
 from samplesift._core.audit.label_model import fit_scores
 from samplesift._core.audit.profiles import Profiles
 from samplesift._core.audit.relabel import likeliest_labels
-from samplesift._core.audit.signal import agreement, distinct_pairs
+from samplesift._core.audit.signal import agreement, distinct_pairs, first_agreement
 
 ROUNDS = 3
 # While training, doubt at least this share: else many wrong labels blur the scores, and so hide each other.
@@ -56,9 +56,7 @@ class LabelCheck:
             folds = deal_folds(targets.argmax(axis=1), blocks[rows], round_number)
             scores = self._classifier.out_of_fold(targets, weights, folds)
             if round_number == 0:
-                # Mended labels were chosen to agree, so only a near perfect fit to them counts.
-                mended, swaps = agreement(scores, start).pair_correlation, (start != labels).sum() / 2
-                first = replace(agreement(scores, labels), pair_correlation=mended, swaps=swaps)
+                first = first_agreement(scores, labels, start)
                 self.has_signal = first.promising
                 if not self.has_signal:
                     return

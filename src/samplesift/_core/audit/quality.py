@@ -117,10 +117,17 @@ class QualityModel:
         seen, due = (np.sort(each, axis=1)[np.arange(len(rows)), k - 1] for each in (squared, expected))
         return np.log(seen / due)
 
+    def _design_gap(self, rows: Ints) -> Floats:
+        """One column: the squared distance that the design alone puts between a sample and the nearest trusted one."""
+        others = self._predictor.basis.rows
+        expected = self._components.squared_distances(rows, others)
+        return np.where(rows[:, None] == others, np.inf, expected).min(axis=1, keepdims=True)
+
     def _fit(self, squared: Floats) -> Quality:
         space, trusted, reference = self._space, self._trusted, self._space.reference
         self._components = VarianceComponents.fit(self._design, reference.rows[trusted], squared[trusted][:, trusted])
         self._predictor = Predictor(space, trusted, self._components)
+        self._usual_gap = np.median(self._design_gap(reference.rows[trusted]))
         measured = self._measure(reference, space.gram, squared, self._predictor.reference_errors)
         self._usual = measured.figures[trusted]
         excess = self._excess(reference.rows, measured)
@@ -176,7 +183,8 @@ class QualityModel:
         excess = np.where(SHAPE_SIGNS & (np.abs(unshared) < np.abs(excess)), unshared, excess)
         # Where the design expects a sample to differ more, its shape may too, and the expectation is rough.
         leverage = measured.errors.leverage
-        leeway = np.where(VARIANCE_SIGNS, 1, np.sqrt(imprecision * np.maximum(leverage, 1)))
+        isolation = np.maximum(self._design_gap(profiles.rows) / self._usual_gap, np.sqrt(np.maximum(leverage, 1)))
+        leeway = np.where(VARIANCE_SIGNS, 1, np.sqrt(imprecision) * isolation)
         leeway *= np.maximum(leverage / USUAL_LEVERAGE, 1)
         z = excess / (self._spread * leeway)
         z[:, COLUMN["range"]] = np.abs(z[:, COLUMN["range"]])

@@ -1,6 +1,7 @@
 """Whether held-out scores follow the labels at all, and which pairs of classes they tell apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import comb
 
 import numpy as np
 
@@ -11,6 +12,7 @@ PROMISING_Z, CERTAIN_Z = 1.5, 4.3
 CLEANED_Z, CLEANED_CORRELATION = 3.2, 0.42
 PAIR_Z = 2.3
 CLEAR_CORRELATION = 0.75
+CHANCE_OVERLAP = 0.15
 
 
 @dataclass(frozen=True)
@@ -21,22 +23,33 @@ class Agreement:
     z: float
     pair_correlation: Floats
     pair_z: Floats
-    swaps: float = 0
-    """How many swaps were undone before the pairs' correlations were taken."""
-
-    @property
-    def clear(self) -> bool:
-        """Whether some class stands plainly apart. In a handful of samples no z can be large, so correlations decide.
-
-        A few swaps turn random labels into any clusters that there are, and among many pairs one is clear by chance.
-        """
-        others = len(self.pair_z) - 1
-        least = 1 - (1 - CLEAR_CORRELATION) / (np.sqrt(others) * max(self.swaps, 1))
-        return bool((self.pair_correlation > least).sum(axis=1).max() >= min(others, 2))
+    clear: bool = False
+    """Whether some class stands plainly apart. In a handful of samples no z can be large, so this decides."""
 
     @property
     def promising(self) -> bool:
         return self.z > PROMISING_Z or self.clear
+
+
+def first_agreement(scores: Floats, labels: Ints, mended: Ints) -> Agreement:
+    """For scores trained on `mended` labels. Those were chosen to agree, so only a near perfect fit to them counts.
+
+    A few swaps turn random labels into any clusters that there are, and among many pairs one is clear by chance.
+    """
+    pairs = agreement(scores, mended).pair_correlation
+    others, swaps = len(pairs) - 1, max((mended != labels).sum() / 2, 1)
+    apart = (pairs > 1 - (1 - CLEAR_CORRELATION) / (np.sqrt(others) * swaps)).sum(axis=1) >= min(others, 2)
+    limit = CHANCE_OVERLAP / (others * len(pairs))
+    clear = any(_chance_of_overlap(labels == each, mended == each) <= limit for each in np.flatnonzero(apart))
+    return replace(agreement(scores, labels), pair_correlation=pairs, clear=clear)
+
+
+def _chance_of_overlap(given: Bools, found: Bools) -> float:
+    """That a class drawn at random would hold as much of the one found. One swap is believed in any study."""
+    n, drawn, size, shared = len(given), int(given.sum()), int(found.sum()), int((given & found).sum())
+    if shared >= max(drawn, size) - 1:
+        return 0
+    return sum(comb(size, k) * comb(n - size, drawn - k) for k in range(shared, drawn + 1)) / comb(n, drawn)
 
 
 def agreement(scores: Floats, labels: Ints) -> Agreement:
