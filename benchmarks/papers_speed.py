@@ -1,9 +1,11 @@
 """Time the papers' methods beside plain NumPy and scikit-learn, in CPU seconds on one thread, once compiled."""
 
+import os
 import time
 
 import numpy as np
 import pandas as pd
+from measure import DATA
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
@@ -82,6 +84,8 @@ def row(case: str, ours: float, baseline: str = "", theirs: float = np.nan, targ
 
 
 def run() -> list[dict]:
+    if DATA.is_dir():
+        os.environ["SAMPLESIFT_DATA"] = str(DATA)
     colon = ss.datasets.colon()
     with threadpool_limits(1):
         return [removal_row(colon), mfmw_row(colon), specific_row()]
