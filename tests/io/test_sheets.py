@@ -187,3 +187,9 @@ def test_a_long_sheet(matrix, read):
     numbers = np.arange(600)
     sheet = pd.DataFrame({"rin": numbers / 7, "group": numbers % 2, "id": [f"s-{number}" for number in numbers]})
     assert read(matrix("s.599", "s.2"), samples=sheet).obs["group"].to_dict() == {"s.599": 1, "s.2": 0}
+
+
+def test_a_nul_in_a_label_is_refused_with_its_line(matrix, write):
+    sheet = write("sample,group\na,control\0\nb,control\n", "sheet.csv")
+    with pytest.raises(ss.SiftError, match=r"sheet\.csv, line 2 holds a NUL"):
+        ss.read(matrix("a", "b"), samples=sheet)

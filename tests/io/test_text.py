@@ -5,11 +5,13 @@ import gzip
 import io
 import lzma
 import zipfile
+from unittest.mock import patch
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pyarrow as pa
+import pyarrow.csv
 import pytest
 import xlwt
 from hypothesis import given, settings
@@ -293,3 +295,9 @@ def test_an_old_workbook(tmp_path, read):
             worksheet.write(row, column, cell)
     book.save(str(tmp_path / "old.xls"))
     assert read(tmp_path / "old.xls").to_df().to_dict() == {"007": {"a": 1.5, "b": 2}}
+
+
+def test_a_small_table_leaves_no_thread_to_abort_a_script_that_ends_at_once(write):
+    with patch("pyarrow.csv.read_csv", wraps=pyarrow.csv.read_csv) as read_csv:
+        ss.read(write("gene,a,b\ng1,1,2\ng2,3,4\n"))
+    assert {call.args[1].use_threads for call in read_csv.call_args_list} == {False}

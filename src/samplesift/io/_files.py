@@ -145,4 +145,11 @@ def decode(name: str, data: bytes, request: Request) -> Text:
             f"{name} was read as Western text ({match.encoding}); if letters look wrong, set {option('encoding')}."
         )
     already_utf8 = match.encoding in ("ascii", "utf_8") and not match.bom
-    return Text(name, data if already_utf8 else str(match).encode())
+    text = Text(name, data if already_utf8 else str(match).encode())
+    # pandas takes text to end at a NUL, and would confuse labels.
+    if (nul := text.data.find(b"\0")) >= 0:
+        raise SiftError(
+            f"{text.place(len(text.data[: nul + 1].splitlines()))} holds a NUL character, as a broken copy or a "
+            "fixed-width export leaves. Copy the file again, or save it as plain text."
+        )
+    return text

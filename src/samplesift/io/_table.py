@@ -125,12 +125,15 @@ class Table:
         types = {str(column): pa.float64() for column in numbers} | {str(column): pa.string() for column in texts}
         longest_row = max((row.end - row.start for row in self.head), default=0)
         padding = f' \t\u00a0"{self.delimiter}'
+        # Each block costs a fixed amount for every column, so a wide table needs large blocks.
+        block_size = min(max(1 << 20, 2000 * longest_row), 1 << 28)
         return csv.read_csv(
             pa.py_buffer(self.text.data).slice(self.start),
             csv.ReadOptions(
                 column_names=[str(column) for column in range(len(self.header))],
-                # Each block costs a fixed amount for every column, so a wide table needs large blocks.
-                block_size=min(max(1 << 20, 2000 * longest_row), 1 << 28),
+                block_size=block_size,
+                # One block gains nothing from threads, and one still busy when a short script ends aborts Python.
+                use_threads=len(self.text.data) > block_size,
             ),
             csv.ParseOptions(
                 delimiter=self.delimiter,
