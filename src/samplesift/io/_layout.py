@@ -54,6 +54,8 @@ def find_delimiter(text: Text, start: int = 0, line: int = 1) -> tuple[str, list
                 raise SiftError(f"{text.name} is empty. Export or copy it again.")
             width = usual_width(rows)
             agreeing = sum(len(row.cells) == width for row in rows)
+            if width > 1 and agreeing == _HEAD_ROWS:
+                return delimiter, rows  # no rival can do better
             if width > 1 and (agreeing > 1 or len(rows) <= 2 or len(rows[0].cells) > 1):
                 splits.append((agreeing, delimiter, rows))
         if splits:

@@ -35,10 +35,8 @@ class Matrix:
 def without_summary_rows(matrix: Matrix, request: Request) -> Matrix:
     """Drop the counters of unassigned reads, and a last row of totals."""
     genes = matrix.var.index
-    # Quicker than isin, as AnnData's check for repeats reuses the index's hash table.
-    found = genes.get_indexer_for(pd.Index([*HTSEQ_COUNTERS, *STAR_COUNTERS], dtype=object))
-    drop = np.zeros(len(genes), dtype=bool)
-    drop[found[found >= 0]] = True
+    counters = {*HTSEQ_COUNTERS, *STAR_COUNTERS}.intersection(genes.tolist())  # quicker than isin, where there is none
+    drop = genes.isin(counters) if counters else np.zeros(len(genes), dtype=bool)
     if drop.any():
         request.note(f"Left out the counters that are not genes: {listing(genes[drop], 9)}.")
     if len(genes) > 2 and not drop[-1]:

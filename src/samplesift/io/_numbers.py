@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -33,7 +34,8 @@ def is_number(cell: str) -> bool:
 def mostly_numbers(cells: Iterable[str]) -> bool | None:
     """Tell whether at least half of the filled cells are numbers; None if none is filled."""
     filled = [cell for cell in cells if cell not in _MISSING]
-    return 2 * sum(map(is_number, filled)) >= len(filled) if filled else None
+    half = (len(filled) + 1) // 2
+    return len(list(islice(filter(is_number, filled), half))) == half if filled else None
 
 
 def evident_mark(cells: Iterable[str]) -> str | None:
