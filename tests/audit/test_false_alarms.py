@@ -15,9 +15,11 @@ def flagged(adata, *arguments, **options):
     return list(ss.get.flagged(adata).index)
 
 
+@pytest.mark.parametrize("genes", [300, 800, 1200, 1500])
 @pytest.mark.parametrize("seed", range(3))
-def test_two_genes_that_only_one_sample_expresses_are_no_damage(seed):
-    group, biology, _ = two_groups(np.random.default_rng(seed), 30)
+def test_two_genes_that_only_one_sample_expresses_are_no_damage(seed, genes):
+    group, biology = np.repeat([0, 1], 30), Biology(np.random.default_rng(seed), 60, genes)
+    biology.add(group)
     biology.values[:, :2] = biology.rng.normal(3, 0.02, (60, 2))
     biology.values[7, :2] = 9
     assert flagged(study(biology.values, group=named(group)), "group") == []

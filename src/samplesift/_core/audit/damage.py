@@ -32,7 +32,7 @@ SIGNS = (
 )
 # The predicted profile's variance over the residuals': for each gene, and summed over the genes.
 LEAST_PROFILE, LEAST_PROFILE_IN_ALL = 0.7, 150
-WILDEST_SHARE = 0.002
+WILDEST_SHARE, FEWEST_WILD = 0.002, 3
 COLUMN = {sign.name: column for column, sign in enumerate(SIGNS)}
 
 
@@ -68,7 +68,7 @@ def measure_signs(profiles: Profiles, errors: Errors, standardised: Standardised
 
 def _tamed_sum(parts: Floats) -> Floats:
     """Row sums with the wildest few parts cut to the next: a gene or two that only one sample expresses are biology."""
-    few = max(1, int(WILDEST_SHARE * parts.shape[1]))
+    few = min(max(FEWEST_WILD, int(WILDEST_SHARE * parts.shape[1])), parts.shape[1])
     parts.partition(-few, axis=1)
     return parts[:, :-few].sum(axis=1) + few * parts[:, -few]
 
